@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.detent</groupId>
     <artifactId>detent-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>detent-benchmarks</artifactId>
@@ -33,6 +33,11 @@
     <dependency>
       <groupId>dev.detent</groupId>
       <artifactId>detent-http</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.detent</groupId>
+      <artifactId>detent-mqtt</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -19,13 +19,13 @@
     <dependency>
       <groupId>dev.detent</groupId>
       <artifactId>detent-runtime</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <!-- Only for the stand-ins of Lockers. -->
     <dependency>
       <groupId>dev.detent</groupId>
       <artifactId>detent-simulator</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <!-- The order service's database. -->
     <dependency>

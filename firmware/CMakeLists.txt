@@ -7,7 +7,7 @@ if(ESP_PLATFORM)
     return()
 endif()
 
-project(detent VERSION 0.1.0 LANGUAGES C)
+project(detent VERSION 0.2.0 LANGUAGES C)
 include(GNUInstallDirs)
 
 add_library(detent STATIC ${DETENT_SOURCES})

@@ -1,4 +1,4 @@
-version: "0.1.0"
+version: "0.2.0"
 description: Serves commands from a Detent host, and never runs a keyed command twice.
 license: Apache-2.0
 files:

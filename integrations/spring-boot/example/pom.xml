@@ -15,7 +15,7 @@
   <version>1</version>
 
   <properties>
-    <detent.version>0.1.0</detent.version>
+    <detent.version>0.2.0</detent.version>
   </properties>
 
   <dependencies>

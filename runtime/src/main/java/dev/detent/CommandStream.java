@@ -2,7 +2,6 @@ package dev.detent;
 
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
-import dev.detent.api.Limits;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
 import dev.detent.api.OutcomeHandler;
@@ -12,6 +11,7 @@ import dev.detent.client.Host;
 import dev.detent.client.Route;
 import dev.detent.client.Submitter;
 import dev.detent.engine.StreamSession;
+import dev.detent.limits.Limits;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

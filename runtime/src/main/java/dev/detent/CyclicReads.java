@@ -1,14 +1,15 @@
 package dev.detent;
 
 import dev.detent.api.Key;
-import dev.detent.api.Limits;
 import dev.detent.api.Operation;
 import dev.detent.api.OutcomeHandler;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.client.AgentThread;
 import dev.detent.fieldbus.ModbusOperations;
+import dev.detent.limits.Limits;
 import dev.detent.modbus.ModbusRequest;
+import dev.detent.pdu.ModbusFunction;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Arrays;
@@ -125,8 +126,8 @@ public final class CyclicReads implements AutoCloseable {
      * @throws IllegalArgumentException if the request may write
      */
     public Cycle add(Device device, ModbusRequest read, Duration period, OutcomeHandler handler) {
-        if (read.function().writes()) {
-            throw new IllegalArgumentException(read.function().operation() + " is no read, so it cannot be cyclic");
+        if (ModbusFunction.named(read.operation()).writes()) {
+            throw new IllegalArgumentException(read.operation() + " is no read, so it cannot be cyclic");
         }
         if (closed) {
             throw new IllegalStateException("these cyclic reads have been closed");

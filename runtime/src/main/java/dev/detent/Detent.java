@@ -1,8 +1,6 @@
 package dev.detent;
 
 import dev.detent.api.Key;
-import dev.detent.api.Limits;
-import dev.detent.api.Names;
 import dev.detent.api.OutcomeHandler;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
@@ -13,22 +11,25 @@ import dev.detent.client.Library;
 import dev.detent.driver.Driver;
 import dev.detent.engine.Lines;
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
 import dev.detent.health.Health;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.Origin;
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import dev.detent.link.CallerId;
-import dev.detent.log.Log;
+import dev.detent.log.JournalStore;
 import dev.detent.log.OpenMode;
 import dev.detent.log.Side;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Announcement;
 import dev.detent.protocol.Drivers;
 import dev.detent.protocol.LineContext;
 import dev.detent.protocol.Switchboard;
 import dev.detent.store.Lease;
 import dev.detent.store.Store;
+import dev.detent.wal.Log;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -337,8 +338,8 @@ public final class Detent implements AutoCloseable {
             return Standby.openWhenFree(now -> open(journal, now), mode, cause -> warmUpOnce());
         }
 
-        /** Like {@link #open(Store, OpenMode)}, but it waits while the journal has an owner, or its database is away. */
-        public Detent openWhenFree(Store store, OpenMode mode) throws InterruptedException {
+        /** Like {@link #open(JournalStore, OpenMode)}, but it waits while the journal has an owner, or its database is away. */
+        public Detent openWhenFree(JournalStore store, OpenMode mode) throws InterruptedException {
             return Standby.openWhenFree(now -> open(store, now), mode, cause -> warmUpOnce());
         }
 
@@ -351,12 +352,13 @@ public final class Detent implements AutoCloseable {
          * Returns at once, and opens a host whenever the journal is free. The builder must not be changed afterwards. A
          * {@link #transport} of the application's own serves only the first host, which closes it: use {@link #transports}.
          */
-        public Standby standBy(Store store, OpenMode mode, Standby.Listener listener) {
+        public Standby standBy(JournalStore store, OpenMode mode, Standby.Listener listener) {
             return new Standby(now -> open(store, now), this::warmUpOnce, mode, listener);
         }
 
         /** Opens a journal anywhere: in a database, or in a simulation. */
-        public Detent open(Store store, OpenMode mode) {
+        public Detent open(JournalStore journal, OpenMode mode) {
+            Store store = Store.of(journal);
             Environment machine = environment();
             HostLedger ledger = new HostLedger();
             Log log = openLog(store, Side.HOST, mode, settings.journal(), ledger);

@@ -1,12 +1,12 @@
 package dev.detent;
 
 import dev.detent.api.DeviceState;
-import dev.detent.api.Names;
 import dev.detent.api.StreamKind;
 import dev.detent.client.Host;
 import dev.detent.engine.DeviceSession;
 import dev.detent.engine.StreamRetirement;
 import dev.detent.engine.StreamSession;
+import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import java.time.Duration;
 import java.util.List;

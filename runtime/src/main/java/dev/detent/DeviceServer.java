@@ -1,8 +1,6 @@
 package dev.detent;
 
 import dev.detent.api.Backoff;
-import dev.detent.api.Limits;
-import dev.detent.api.Names;
 import dev.detent.api.Settings;
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.client.AgentThread;
@@ -12,27 +10,30 @@ import dev.detent.endpoint.Caller;
 import dev.detent.endpoint.Endpoint;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
-import dev.detent.health.Board;
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
 import dev.detent.health.Health;
-import dev.detent.health.LoopSource;
-import dev.detent.health.Monitor;
-import dev.detent.health.SuspendDetector;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.DeviceLedger;
 import dev.detent.ledger.ForgetfulJournal;
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import dev.detent.link.CallerId;
 import dev.detent.link.Listener;
 import dev.detent.link.Transport;
-import dev.detent.log.Journal;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.Log;
+import dev.detent.log.JournalStore;
 import dev.detent.log.OpenMode;
 import dev.detent.log.Side;
+import dev.detent.monitor.Board;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.LoopSource;
+import dev.detent.monitor.Monitor;
+import dev.detent.monitor.SuspendDetector;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.FrameSizes;
 import dev.detent.store.Store;
+import dev.detent.wal.Journal;
+import dev.detent.wal.Log;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -316,8 +317,8 @@ public final class DeviceServer implements AutoCloseable {
             return journal(ChronicleStore.at(folder), openMode);
         }
 
-        public Builder journal(Store own, OpenMode openMode) {
-            store = own;
+        public Builder journal(JournalStore own, OpenMode openMode) {
+            store = Store.of(own);
             mode = openMode;
             return this;
         }

@@ -1,6 +1,6 @@
 package dev.detent;
 
-import dev.detent.log.Log;
+import dev.detent.log.JournalWork;
 import java.security.SecureRandom;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -16,9 +16,10 @@ import org.agrona.concurrent.SystemEpochNanoClock;
  * @param random supplies instance, boot and store ids, which must not repeat
  * @param background is given the journal once it is open, and sees to it that its background work gets done
  */
-public record Environment(NanoClock clock, EpochNanoClock wallClock, LongSupplier random, Consumer<Log> background) {
+public record Environment(
+        NanoClock clock, EpochNanoClock wallClock, LongSupplier random, Consumer<JournalWork> background) {
     public static Environment system() {
         return new Environment(
-                System::nanoTime, new SystemEpochNanoClock(), new SecureRandom()::nextLong, Log::startThreads);
+                System::nanoTime, new SystemEpochNanoClock(), new SecureRandom()::nextLong, JournalWork::startThreads);
     }
 }

@@ -1,8 +1,8 @@
 package dev.detent;
 
 import dev.detent.api.Key;
-import dev.detent.api.Names;
 import dev.detent.api.Outcome;
+import dev.detent.limits.Names;
 import java.util.Objects;
 
 /**

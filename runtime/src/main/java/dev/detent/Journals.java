@@ -3,8 +3,6 @@ package dev.detent;
 import dev.detent.api.Settings;
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.client.JvmFlags;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.DeviceLedger;
 import dev.detent.ledger.DeviceRecorder;
 import dev.detent.ledger.HostLedger;
@@ -12,15 +10,19 @@ import dev.detent.ledger.JournalOutput;
 import dev.detent.ledger.LedgerSalvage;
 import dev.detent.log.Damage;
 import dev.detent.log.Findings;
-import dev.detent.log.Indexes;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.JournalReader;
-import dev.detent.log.Ledger;
-import dev.detent.log.Log;
-import dev.detent.log.Maintenance;
+import dev.detent.log.JournalStore;
 import dev.detent.log.OpenMode;
 import dev.detent.log.Side;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import dev.detent.store.Store;
+import dev.detent.wal.Indexes;
+import dev.detent.wal.Ledger;
+import dev.detent.wal.Log;
+import dev.detent.wal.Maintenance;
+import dev.detent.wal.StoreReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,18 +61,28 @@ public final class Journals {
 
     private Journals() {}
 
+    /** A reader of a journal's records. It changes nothing, and works beside a writer. */
+    public static JournalReader reader(Path journal) {
+        return reader(ChronicleStore.at(journal));
+    }
+
+    /** As {@link #reader(Path)}, for a journal anywhere. */
+    public static JournalReader reader(JournalStore journal) {
+        JvmFlags.check();
+        return StoreReader.of(Store.of(journal));
+    }
+
     /** Checks every checksum, also in the index, and that the latest state can be rebuilt. Changes nothing, and works beside a writer. */
     public static Check verify(Path journal) {
         return verify(ChronicleStore.at(journal));
     }
 
     /** As {@link #verify(Path)}, for a journal anywhere. */
-    public static Check verify(Store journal) {
-        JvmFlags.check();
-        JournalReader reader = JournalReader.of(journal);
+    public static Check verify(JournalStore journal) {
+        JournalReader reader = reader(journal);
         Findings findings = reader.verify();
         Latest latest = readLatest(reader);
-        List<Damage> ofIndex = Indexes.verify(journal, latest.indexInstalments);
+        List<Damage> ofIndex = Indexes.verify(Store.of(journal), latest.indexInstalments);
         boolean needsRepair = !latest.sound || !ofIndex.isEmpty();
         return new Check(reader.side(), reader.wasClosed(), findings.with(ofIndex), needsRepair);
     }
@@ -90,8 +102,8 @@ public final class Journals {
     }
 
     /** Only the records show that an index lacks its last files. A copy of it would look whole, and never open. */
-    private static void requireWholeIndex(Store journal) {
-        Indexes.require(journal, readLatest(JournalReader.of(journal)).indexInstalments);
+    private static void requireWholeIndex(JournalStore journal) {
+        Indexes.require(Store.of(journal), readLatest(reader(journal)).indexInstalments);
     }
 
     /**
@@ -104,12 +116,14 @@ public final class Journals {
     }
 
     /** As {@link #repair(Path, Path)}, for journals anywhere. */
-    public static Repair repair(Store source, Store target) {
-        JvmFlags.check();
-        Side side = JournalReader.of(source).side();
+    public static Repair repair(JournalStore source, JournalStore target) {
+        Side side = reader(source).side();
         LedgerSalvage salvage = new LedgerSalvage(side);
         List<Damage> damage = Maintenance.repair(
-                        source, target, salvage, Environment.system().random())
+                        Store.of(source),
+                        Store.of(target),
+                        salvage,
+                        Environment.system().random())
                 .damage();
         return new Repair(side, Instant.EPOCH.plusNanos(salvage.utcNs()), damage, salvage.refusedRecords());
     }
@@ -125,9 +139,9 @@ public final class Journals {
     }
 
     /** As {@link #adopt(Path)}, for a journal anywhere. */
-    public static boolean adopt(Store journal) {
+    public static boolean adopt(JournalStore journal) {
         JvmFlags.check();
-        return Maintenance.adopt(journal, Environment.system().random());
+        return Maintenance.adopt(Store.of(journal), Environment.system().random());
     }
 
     /**
@@ -139,10 +153,9 @@ public final class Journals {
     }
 
     /** As {@link #move(Path, Path)}, for journals anywhere. */
-    public static void move(Store journal, Store target) {
-        JvmFlags.check();
+    public static void move(JournalStore journal, JournalStore target) {
         requireWholeIndex(journal);
-        Maintenance.move(journal, target);
+        Maintenance.move(Store.of(journal), Store.of(target));
     }
 
     /**
@@ -154,10 +167,9 @@ public final class Journals {
     }
 
     /** As {@link #backup(Path, Path)}, for journals anywhere. */
-    public static void backup(Store journal, Store target) {
-        JvmFlags.check();
+    public static void backup(JournalStore journal, JournalStore target) {
         requireWholeIndex(journal);
-        Maintenance.backup(journal, target);
+        Maintenance.backup(Store.of(journal), Store.of(target));
     }
 
     /**
@@ -171,23 +183,22 @@ public final class Journals {
     }
 
     /** As {@link #acknowledge(Path)}, for a journal anywhere. */
-    public static boolean acknowledge(Store journal) {
-        JvmFlags.check();
-        return JournalReader.of(journal).side() == Side.HOST ? acknowledgeGap(journal) : liftHalt(journal);
+    public static boolean acknowledge(JournalStore journal) {
+        return reader(journal).side() == Side.HOST ? acknowledgeGap(journal) : liftHalt(Store.of(journal));
     }
 
     static Duration closedFor(Store journal) {
         JvmFlags.check();
-        return JournalReader.of(journal).closedFor();
+        return StoreReader.of(journal).closedFor();
     }
 
-    static Detent openKeepingHistory(Store journal) {
+    static Detent openKeepingHistory(JournalStore journal) {
         return Detent.builder()
                 .settings(Settings.builder().journal(KEEP_HISTORY).build())
                 .open(journal, OpenMode.OPEN);
     }
 
-    private static boolean acknowledgeGap(Store journal) {
+    private static boolean acknowledgeGap(JournalStore journal) {
         try (Detent host = openKeepingHistory(journal)) {
             boolean hadGap = host.hasJournalGap();
             if (hadGap) {

@@ -3,6 +3,8 @@ package dev.detent;
 import dev.detent.api.Key;
 import dev.detent.api.Result;
 import dev.detent.fieldbus.ModbusOperations;
+import dev.detent.fieldbus.Registration;
+import dev.detent.link.CallerId;
 import dev.detent.modbus.Identification;
 import dev.detent.modbus.ModbusRequest;
 import dev.detent.modbus.ModbusValues;
@@ -18,6 +20,12 @@ import org.agrona.DirectBuffer;
  * device's exception code, if there was one.
  */
 public final class ModbusStream {
+    /**
+     * For {@link Detent#listenFor}: tells the serial converters that dial in apart by the registration that each sends
+     * first.
+     */
+    public static final CallerId REGISTRATION = Registration.READER;
+
     private final CommandStream stream;
 
     public ModbusStream(CommandStream stream) {

@@ -1,9 +1,10 @@
 package dev.detent;
 
-import dev.detent.api.Limits;
-import dev.detent.api.Names;
 import dev.detent.chronicle.ChronicleStore;
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import dev.detent.log.JournalException;
+import dev.detent.log.JournalStore;
 import dev.detent.store.Mailbox;
 import dev.detent.store.Store;
 import java.io.IOException;
@@ -37,8 +38,8 @@ public final class Operator {
     }
 
     /** As {@link #resolve(Path, Finding, Duration)}, for a journal anywhere. */
-    public static void resolve(Store journal, Finding finding, Duration timeout) {
-        ask(journal, new OperatorRequest.Resolve(finding), timeout);
+    public static void resolve(JournalStore journal, Finding finding, Duration timeout) {
+        ask(Store.of(journal), new OperatorRequest.Resolve(finding), timeout);
     }
 
     /**
@@ -54,9 +55,9 @@ public final class Operator {
     }
 
     /** As {@link #reconcile(Path, String, Duration)}, for a journal anywhere. */
-    public static Reconciliation reconcile(Store journal, String device, Duration timeout) {
+    public static Reconciliation reconcile(JournalStore journal, String device, Duration timeout) {
         Names.check("a device", device);
-        return Reconciliation.decode(ask(journal, new OperatorRequest.Reconcile(device), timeout));
+        return Reconciliation.decode(ask(Store.of(journal), new OperatorRequest.Reconcile(device), timeout));
     }
 
     private static String ask(Store journal, OperatorRequest request, Duration timeout) {

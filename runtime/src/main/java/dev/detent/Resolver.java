@@ -1,10 +1,10 @@
 package dev.detent;
 
-import dev.detent.api.Limits;
 import dev.detent.client.Host;
 import dev.detent.engine.Engine;
 import dev.detent.engine.KeySearch;
 import dev.detent.engine.StreamSession;
+import dev.detent.limits.Limits;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

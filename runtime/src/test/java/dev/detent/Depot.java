@@ -9,8 +9,8 @@ import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
-import dev.detent.log.Log;
 import dev.detent.log.OpenMode;
+import dev.detent.wal.Log;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,7 +40,8 @@ final class Depot implements AutoCloseable, IdleStrategy {
     Depot(Path folder, Settings.Builder settings) {
         this.folder = folder;
         this.settings = settings.journal(Workbench.QUICK).build();
-        environment = new Environment(() -> nowNs, () -> nowNs, new SplittableRandom(1)::nextLong, made -> log = made);
+        environment =
+                new Environment(() -> nowNs, () -> nowNs, new SplittableRandom(1)::nextLong, made -> log = (Log) made);
         start();
     }
 

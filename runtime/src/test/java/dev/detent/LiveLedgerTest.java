@@ -18,8 +18,8 @@ import dev.detent.handler.Call;
 import dev.detent.handler.Completion;
 import dev.detent.ledger.DeviceLedger;
 import dev.detent.ledger.HostLedger;
-import dev.detent.log.JournalReader;
-import dev.detent.log.Ledger;
+import dev.detent.wal.Ledger;
+import dev.detent.wal.StoreReader;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -152,7 +152,7 @@ class LiveLedgerTest {
     }
 
     private void compare(String side, Ledger replayed, Object live) {
-        assertTrue(JournalReader.of(ChronicleStore.at(folder.resolve(side)))
+        assertTrue(StoreReader.of(ChronicleStore.at(folder.resolve(side)))
                 .readAll(replayed::onRecord)
                 .isIntact());
         assertEquals(checkpointOf(replayed), checkpointOf((Ledger) live), side);

@@ -11,8 +11,8 @@ import dev.detent.api.Settings;
 import dev.detent.handler.Completion;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
-import dev.detent.log.Log;
 import dev.detent.log.OpenMode;
+import dev.detent.wal.Log;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,7 +49,8 @@ class LostTimeTest {
     void openHost() {
         host = Detent.builder()
                 .inline()
-                .environment(new Environment(() -> trueNs - suspendedNs, () -> trueNs, random::nextLong, logs::add))
+                .environment(new Environment(
+                        () -> trueNs - suspendedNs, () -> trueNs, random::nextLong, work -> logs.add((Log) work)))
                 .settings(Settings.builder().journal(Workbench.QUICK).build())
                 .open(folder, OpenMode.CREATE);
         doses = host.device("pump", address()).stream("doses");
@@ -132,7 +133,8 @@ class LostTimeTest {
                 .build();
         server = DeviceServer.builder(pump)
                 .inline()
-                .environment(new Environment(() -> trueNs, () -> trueNs, random::nextLong, logs::add))
+                .environment(
+                        new Environment(() -> trueNs, () -> trueNs, random::nextLong, work -> logs.add((Log) work)))
                 .listen(address());
     }
 

@@ -12,6 +12,7 @@ import dev.detent.api.Key;
 import dev.detent.api.Reason;
 import dev.detent.api.Remedy;
 import dev.detent.api.Settings;
+import dev.detent.counters.CountersLayout;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.health.Counter;
@@ -19,10 +20,10 @@ import dev.detent.health.CountersFile;
 import dev.detent.health.Health;
 import dev.detent.health.Metric;
 import dev.detent.health.MicrometerBinder;
-import dev.detent.health.Monitor;
 import dev.detent.health.Stage;
 import dev.detent.inspect.Inspection;
 import dev.detent.log.OpenMode;
+import dev.detent.monitor.Monitor;
 import io.micrometer.core.instrument.MockClock;
 import io.micrometer.core.instrument.simple.SimpleConfig;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -70,7 +71,7 @@ class MonitoringTest {
                     List.of(host.get("live_peak"), host.get("payload_peak"), host.get(Counter.DELIVERED)));
             assertEquals(0, host.get(Monitor.CLOSED));
         }
-        Path file = folder.resolve("host").resolve(CountersFile.NAME);
+        Path file = folder.resolve("host").resolve(CountersLayout.NAME);
         assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
         assertEquals(1, CountersFile.read(folder.resolve("host")).get(Monitor.CLOSED));
     }
@@ -125,7 +126,7 @@ class MonitoringTest {
     void aDamagedFileIsNamedAndTheNextStartReplacesIt() throws IOException {
         try (Workbench bench = new Workbench(folder)) {
             bench.restartHost("other");
-            Path file = folder.resolve("host").resolve(CountersFile.NAME);
+            Path file = folder.resolve("host").resolve(CountersLayout.NAME);
             byte[] sound = Files.readAllBytes(file);
             byte[] garbled = sound.clone();
             Arrays.fill(garbled, 0, 8, (byte) 7);

@@ -10,8 +10,8 @@ import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
-import dev.detent.log.Log;
 import dev.detent.log.OpenMode;
+import dev.detent.wal.Log;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,7 +38,8 @@ class SuspendedCallTest {
                 .guarded("pulse", call -> effects.add(call.key().low()))
                 .build();
         // The device is on the same machine, and sleeps with it.
-        Environment machine = new Environment(() -> trueNs - suspendedNs, () -> trueNs, random::nextLong, logs::add);
+        Environment machine = new Environment(
+                () -> trueNs - suspendedNs, () -> trueNs, random::nextLong, work -> logs.add((Log) work));
         try (DeviceServer server =
                 DeviceServer.builder(pump).inline().environment(machine).listen("local:suspended")) {
             IdleStrategy stepping = new IdleStrategy() {

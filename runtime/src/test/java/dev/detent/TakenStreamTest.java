@@ -13,7 +13,7 @@ import dev.detent.api.Key;
 import dev.detent.api.Reason;
 import dev.detent.api.Settings;
 import dev.detent.health.Counter;
-import dev.detent.log.Log;
+import dev.detent.log.JournalWork;
 import dev.detent.log.OpenMode;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,7 +99,10 @@ class TakenStreamTest {
                 .inline()
                 .idle(() -> bench)
                 .environment(new Environment(
-                        bench.detent::nowNs, bench.detent::nowNs, new SplittableRandom(2)::nextLong, Log::startThreads))
+                        bench.detent::nowNs,
+                        bench.detent::nowNs,
+                        new SplittableRandom(2)::nextLong,
+                        JournalWork::startThreads))
                 .settings(Settings.builder().journal(Workbench.QUICK).build())
                 .open(folder.resolve("other"), OpenMode.CREATE)) {
             CommandStream doses = other.device("pump", bench.server.address()).stream("doses");

@@ -12,7 +12,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
-import dev.detent.api.Limits;
 import dev.detent.api.Outcome;
 import dev.detent.api.OutcomeHandler;
 import dev.detent.api.Reason;
@@ -20,6 +19,7 @@ import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
+import dev.detent.limits.Limits;
 import dev.detent.log.OpenMode;
 import java.nio.file.Path;
 import java.time.Duration;

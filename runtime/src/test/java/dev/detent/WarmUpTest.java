@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.health.Counter;
 import dev.detent.log.JournalException;
-import dev.detent.log.JournalReader;
 import dev.detent.log.OpenMode;
+import dev.detent.wal.StoreReader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -81,7 +81,7 @@ class WarmUpTest {
     }
 
     private long recordsIn(String journal) {
-        return JournalReader.of(ChronicleStore.at(folder.resolve(journal)))
+        return StoreReader.of(ChronicleStore.at(folder.resolve(journal)))
                 .verify()
                 .records();
     }

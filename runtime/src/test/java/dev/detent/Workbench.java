@@ -15,8 +15,8 @@ import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.Log;
 import dev.detent.log.OpenMode;
+import dev.detent.wal.Log;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -69,7 +69,8 @@ final class Workbench implements AutoCloseable, IdleStrategy {
     Workbench(Path folder, UnaryOperator<Settings.Builder> host, UnaryOperator<DeviceDefinition.Builder> served) {
         this.folder = folder;
         settings = host.apply(Settings.builder().journal(QUICK)).build();
-        environment = new Environment(() -> nowNs, () -> nowNs, new SplittableRandom(1)::nextLong, logs::add);
+        environment = new Environment(
+                () -> nowNs, () -> nowNs, new SplittableRandom(1)::nextLong, work -> logs.add((Log) work));
         DeviceDefinition.Builder definition = DeviceDefinition.builder()
                 .guarded("pulse", call -> {
                     effects.add(call.payload().getLong(0));

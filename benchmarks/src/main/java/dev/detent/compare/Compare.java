@@ -1,11 +1,11 @@
 package dev.detent.compare;
 
-import dev.detent.api.Limits;
 import dev.detent.compare.Subject.Kind;
 import dev.detent.latency.KeyOrder;
 import dev.detent.latency.Plan;
 import dev.detent.latency.Sample;
 import dev.detent.latency.Timing;
+import dev.detent.limits.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

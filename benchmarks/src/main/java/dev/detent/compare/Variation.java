@@ -3,7 +3,6 @@ package dev.detent.compare;
 import static dev.detent.latency.Load.ONE_AT_A_TIME;
 import static dev.detent.latency.Load.PIPELINED;
 
-import dev.detent.api.Limits;
 import dev.detent.latency.ColdRun;
 import dev.detent.latency.DriverExchange;
 import dev.detent.latency.Exchange;
@@ -16,6 +15,7 @@ import dev.detent.latency.Plan;
 import dev.detent.latency.Setup;
 import dev.detent.latency.Setup.Api;
 import dev.detent.latency.Tuning;
+import dev.detent.limits.Limits;
 import dev.detent.peers.ModbusFramings;
 import java.util.List;
 import java.util.Map;

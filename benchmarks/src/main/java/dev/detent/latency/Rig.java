@@ -5,7 +5,7 @@ import dev.detent.Detent;
 import dev.detent.Device;
 import dev.detent.DeviceServer;
 import dev.detent.api.DeviceState;
-import dev.detent.device.Faults;
+import dev.detent.injection.Faults;
 import dev.detent.link.Transport;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;

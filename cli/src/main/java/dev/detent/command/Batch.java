@@ -1,8 +1,8 @@
 package dev.detent.command;
 
 import dev.detent.api.KeyKind;
-import dev.detent.api.Names;
 import dev.detent.api.Settings;
+import dev.detent.limits.Names;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package dev.detent.command;
 
 import dev.detent.health.CountersFile;
 import dev.detent.health.Health;
-import dev.detent.health.Monitor;
 import dev.detent.health.Stage;
 import dev.detent.health.Stall;
+import dev.detent.monitor.Monitor;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;

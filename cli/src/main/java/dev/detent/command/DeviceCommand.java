@@ -1,13 +1,13 @@
 package dev.detent.command;
 
 import dev.detent.DeviceServer;
-import dev.detent.api.Limits;
-import dev.detent.device.EffectsFile;
-import dev.detent.device.Faults;
 import dev.detent.device.Hardware;
 import dev.detent.device.SimulatedDevice;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
+import dev.detent.injection.EffectsFile;
+import dev.detent.injection.Faults;
+import dev.detent.limits.Limits;
 import dev.detent.log.OpenMode;
 import dev.detent.render.Json;
 import dev.detent.transport.LinkOptions;

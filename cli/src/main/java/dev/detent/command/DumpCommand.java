@@ -2,10 +2,10 @@ package dev.detent.command;
 
 import dev.detent.log.Damage;
 import dev.detent.log.HistoryHandler;
-import dev.detent.log.JournalReader;
 import dev.detent.render.Json;
 import dev.detent.render.RecordNames;
 import dev.detent.render.RecordSchema;
+import dev.detent.wal.StoreReader;
 import java.time.Instant;
 import org.agrona.DirectBuffer;
 import picocli.CommandLine.Command;
@@ -28,7 +28,7 @@ final class DumpCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        JournalReader reader = JournalReader.of(dir.store());
+        StoreReader reader = StoreReader.of(dir.store());
         Printer printer = new Printer();
         return (latest ? reader.readLatest(printer) : reader.readAll(printer)).isIntact() ? OK : FAILED;
     }

@@ -1,6 +1,6 @@
 package dev.detent.command;
 
-import dev.detent.api.Limits;
+import dev.detent.limits.Limits;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;

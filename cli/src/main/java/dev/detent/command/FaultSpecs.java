@@ -1,7 +1,7 @@
 package dev.detent.command;
 
-import dev.detent.device.CrashPoint;
-import dev.detent.device.Faults;
+import dev.detent.injection.CrashPoint;
+import dev.detent.injection.Faults;
 import java.util.List;
 import java.util.Locale;
 

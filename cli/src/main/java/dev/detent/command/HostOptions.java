@@ -3,14 +3,14 @@ package dev.detent.command;
 import dev.detent.Detent;
 import dev.detent.Device;
 import dev.detent.DeviceListener;
+import dev.detent.ModbusStream;
 import dev.detent.api.DeviceState;
-import dev.detent.api.Limits;
-import dev.detent.api.Names;
 import dev.detent.api.Settings;
 import dev.detent.engine.Lines;
 import dev.detent.fieldbus.ModbusDriver;
-import dev.detent.fieldbus.Registration;
 import dev.detent.http.HttpDriver;
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import dev.detent.link.CallerId;
 import dev.detent.log.JournalOptions;
@@ -114,7 +114,7 @@ final class HostOptions {
         }
         DeviceListener listener = listen == null
                 ? null
-                : isConverter() ? detent.listenFor(Registration.READER, listen) : detent.listen(listen);
+                : isConverter() ? detent.listenFor(ModbusStream.REGISTRATION, listen) : detent.listen(listen);
         Device opened = moved ? detent.movedDevice(name, address) : detent.device(name, address);
         if (replaced) {
             opened.replace();

@@ -3,7 +3,7 @@ package dev.detent.command;
 import dev.detent.api.KeyKind;
 import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.HostStream;
-import dev.detent.log.JournalReader;
+import dev.detent.wal.StoreReader;
 import picocli.CommandLine.Option;
 
 /** The options that name one device in a host's journal. */
@@ -26,7 +26,7 @@ final class JournalDevice {
     KeyKind keyKindOf(String stream) {
         HostLedger ledger = new HostLedger();
         try {
-            JournalReader.of(journal.store()).readLatest(ledger::onRecord);
+            StoreReader.of(journal.store()).readLatest(ledger::onRecord);
         } catch (RuntimeException noSoundJournal) {
             // Opening it makes one, or says what is wrong and what to do.
         }

@@ -14,7 +14,9 @@ record JournalPlace(Store store, @Nullable Path folder) {
         @Override
         public JournalPlace convert(String text) {
             try {
-                return PostgresJournal.isUrl(text) ? new JournalPlace(PostgresJournal.at(text), null) : of(path(text));
+                return PostgresJournal.isUrl(text)
+                        ? new JournalPlace(Store.of(PostgresJournal.at(text)), null)
+                        : of(path(text));
             } catch (IllegalArgumentException e) {
                 // Of any other exception, picocli would quote the text.
                 throw new TypeConversionException(e.getMessage());

@@ -2,9 +2,9 @@ package dev.detent.command;
 
 import dev.detent.fieldbus.ModbusOperations;
 import dev.detent.modbus.Identification.Scope;
-import dev.detent.modbus.ModbusFunction;
 import dev.detent.modbus.ModbusRequest;
-import dev.detent.modbus.Pdu;
+import dev.detent.pdu.ModbusFunction;
+import dev.detent.pdu.Pdu;
 import dev.detent.render.RegisterType;
 import java.nio.ByteOrder;
 import java.util.Arrays;

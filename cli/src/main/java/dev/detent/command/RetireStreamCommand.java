@@ -1,9 +1,9 @@
 package dev.detent.command;
 
 import dev.detent.Detent;
-import dev.detent.api.Limits;
-import dev.detent.api.Names;
 import dev.detent.api.Settings;
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import dev.detent.log.OpenMode;
 import dev.detent.render.Json;
 import java.time.Duration;

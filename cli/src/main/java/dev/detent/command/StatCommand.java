@@ -1,8 +1,8 @@
 package dev.detent.command;
 
-import dev.detent.api.Limits;
 import dev.detent.health.Health;
-import dev.detent.health.Monitor;
+import dev.detent.limits.Limits;
+import dev.detent.monitor.Monitor;
 import dev.detent.render.HealthReport;
 import java.io.IOException;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
-import dev.detent.api.Names;
+import dev.detent.limits.Names;
 import java.util.List;
 
 /**

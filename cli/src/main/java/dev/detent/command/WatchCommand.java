@@ -1,11 +1,11 @@
 package dev.detent.command;
 
-import dev.detent.api.Limits;
-import dev.detent.health.CountersFile;
+import dev.detent.counters.CountersLayout;
 import dev.detent.health.Health;
-import dev.detent.health.Monitor;
 import dev.detent.health.Stall;
-import dev.detent.health.StallTimer;
+import dev.detent.limits.Limits;
+import dev.detent.monitor.Monitor;
+import dev.detent.monitor.StallTimer;
 import dev.detent.render.HealthReport;
 import dev.detent.render.Json;
 import java.io.IOException;
@@ -71,7 +71,7 @@ final class WatchCommand extends CountersCommand {
     private void awaitCounters() throws InterruptedException {
         long endNs = System.nanoTime() + START_WITHIN.toNanos();
         boolean waits = true;
-        while (waits && Files.notExists(folder.resolve(CountersFile.NAME)) && System.nanoTime() < endNs) {
+        while (waits && Files.notExists(folder.resolve(CountersLayout.NAME)) && System.nanoTime() < endNs) {
             waits = pause(INTERVAL);
         }
     }

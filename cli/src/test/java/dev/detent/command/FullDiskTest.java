@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.detent.api.KeyKind;
-import dev.detent.log.LoopDisk;
 import dev.detent.log.Side;
+import dev.detent.wal.LoopDisk;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

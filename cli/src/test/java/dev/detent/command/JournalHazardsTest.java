@@ -9,7 +9,7 @@ import dev.detent.api.Key;
 import dev.detent.api.Outcome;
 import dev.detent.api.Payload;
 import dev.detent.device.SimulatedDevice;
-import dev.detent.log.Shell;
+import dev.detent.wal.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

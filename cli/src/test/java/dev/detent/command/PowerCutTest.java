@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.KeyKind;
-import dev.detent.log.LoopDisk;
 import dev.detent.log.Side;
+import dev.detent.wal.LoopDisk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

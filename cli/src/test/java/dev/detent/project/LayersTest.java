@@ -20,10 +20,10 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     /** Lowest first. The empty name is the root package. */
     private static final List<String> LAYERS = Stream.of(
-                    "bytes wire record run frame modbus",
-                    "store log chronicle",
-                    "api link driver handler health hotpath window ledger protocol fieldbus engine endpoint transport client inspect ",
-                    "world device check scenario kit matrix conform",
+                    "bytes wire record run frame pdu modbus",
+                    "log store wal chronicle",
+                    "limits api link driver handler counters health monitor hotpath window ledger protocol fieldbus engine endpoint transport client inspect ",
+                    "world device injection check scenario kit matrix conform",
                     "http",
                     "postgresql",
                     "render command")
@@ -66,6 +66,8 @@ class LayersTest {
                         .or(resideInAnyPackage(
                                 "dev.detent.fieldbus",
                                 "dev.detent.modbus",
+                                "dev.detent.pdu",
+                                "dev.detent.limits",
                                 "dev.detent.driver",
                                 "dev.detent.api",
                                 "dev.detent.link")))

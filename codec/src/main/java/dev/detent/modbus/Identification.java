@@ -2,6 +2,8 @@ package dev.detent.modbus;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.detent.pdu.IdentificationReply;
+import dev.detent.pdu.Pdu;
 import java.util.Collections;
 import java.util.OptionalInt;
 import java.util.SortedMap;
@@ -37,19 +39,10 @@ public record Identification(SortedMap<Integer, String> objects, OptionalInt nex
     public static final int PRODUCT_CODE = 1;
     public static final int REVISION = 2;
 
-    /** The kind of encapsulated request, which follows function code 43. */
-    static final int MEI_TYPE = 14;
-
-    // Offsets from the MEI type.
-    private static final int MORE_FOLLOWS = 3;
-    private static final int NEXT_OBJECT = 4;
-    private static final int COUNT = 5;
-    private static final int OBJECTS = 6;
-
     /** Reads the bytes of a result that has succeeded. */
     public static Identification of(DirectBuffer bytes) {
         SortedMap<Integer, String> objects = new TreeMap<>();
-        for (int at = OBJECTS, left = Pdu.u8(bytes, COUNT); left > 0; left--) {
+        for (int at = IdentificationReply.OBJECTS, left = Pdu.u8(bytes, IdentificationReply.COUNT); left > 0; left--) {
             byte[] value = new byte[Pdu.u8(bytes, at + 1)];
             bytes.getBytes(at + 2, value);
             objects.put(Pdu.u8(bytes, at), new String(value, ISO_8859_1));
@@ -57,19 +50,8 @@ public record Identification(SortedMap<Integer, String> objects, OptionalInt nex
         }
         return new Identification(
                 Collections.unmodifiableSortedMap(objects),
-                Pdu.u8(bytes, MORE_FOLLOWS) == 0 ? OptionalInt.empty() : OptionalInt.of(Pdu.u8(bytes, NEXT_OBJECT)));
-    }
-
-    /** The length of the reply from its MEI type on. If that is more than is available, it is only a lower bound. */
-    static int length(DirectBuffer bytes, int offset, int available) {
-        int length = OBJECTS;
-        for (int left = available < OBJECTS ? 0 : Pdu.u8(bytes, offset + COUNT); left > 0; left--) {
-            length += 2;
-            if (length > available) {
-                break;
-            }
-            length += Pdu.u8(bytes, offset + length - 1);
-        }
-        return length;
+                Pdu.u8(bytes, IdentificationReply.MORE_FOLLOWS) == 0
+                        ? OptionalInt.empty()
+                        : OptionalInt.of(Pdu.u8(bytes, IdentificationReply.NEXT_OBJECT)));
     }
 }

@@ -2,6 +2,9 @@ package dev.detent.modbus;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
+import dev.detent.pdu.IdentificationReply;
+import dev.detent.pdu.ModbusFunction;
+import dev.detent.pdu.Pdu;
 import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -47,7 +50,7 @@ public final class ModbusRequest {
 
     /** Reads objects from the given one on, as many as fit in a reply. {@link Identification#of} takes the result. */
     public ModbusRequest readIdentification(Identification.Scope scope, int firstObject) {
-        start(ModbusFunction.READ_IDENTIFICATION).put(Identification.MEI_TYPE << Byte.SIZE | scope.code);
+        start(ModbusFunction.READ_IDENTIFICATION).put(IdentificationReply.MEI_TYPE << Byte.SIZE | scope.code);
         buffer.putByte(length++, (byte) check("an object's id", firstObject, 0, 0xFF));
         return this;
     }
@@ -178,8 +181,9 @@ public final class ModbusRequest {
         return this;
     }
 
-    public ModbusFunction function() {
-        return function;
+    /** The function's name in journals and on the command line, such as {@code read-holding}. */
+    public String operation() {
+        return function.operation();
     }
 
     public boolean isRepeatable() {

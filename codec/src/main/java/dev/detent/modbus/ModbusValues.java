@@ -1,5 +1,6 @@
 package dev.detent.modbus;
 
+import dev.detent.pdu.Pdu;
 import java.nio.ByteOrder;
 import java.util.Objects;
 import org.agrona.DirectBuffer;

@@ -1,4 +1,4 @@
-/** Modbus on the wire: requests, typed values, and the TCP and RTU framings. Nothing here allocates after it is made. */
+/** Builds Modbus requests, and reads the values in their results. */
 @NullMarked
 package dev.detent.modbus;
 

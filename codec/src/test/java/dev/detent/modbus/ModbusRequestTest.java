@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.detent.pdu.Pdu;
 import java.nio.ByteOrder;
 import java.util.HexFormat;
 import java.util.List;
@@ -18,10 +19,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class ModbusRequestTest {
+public class ModbusRequestTest {
     private final ModbusRequest request = new ModbusRequest();
 
-    static String hex(DirectBuffer buffer) {
+    public static String hex(DirectBuffer buffer) {
         byte[] bytes = new byte[buffer.capacity()];
         buffer.getBytes(0, bytes);
         return HexFormat.of().formatHex(bytes);

@@ -48,41 +48,6 @@ public record JournalOptions(Durability durability, int segmentBytes, long reten
         return withRetention(Long.MAX_VALUE, Duration.ofNanos(Long.MAX_VALUE));
     }
 
-    /** Such a store loses whatever is not forced. Its segments are small, so that a takeover has little to replay. */
-    JournalOptions forLeasedStore() {
-        return new JournalOptions(Durability.POWER_CUT, Math.min(segmentBytes, 4 * MIB), retentionBytes, retentionAge);
-    }
-
-    /** Small, so that a short-lived process opens quickly. */
-    int firstSegmentBytes() {
-        return Math.min(segmentBytes, MIB);
-    }
-
-    /** The room on disk that is kept for records that end work already begun. */
-    int reserveBytes() {
-        return Math.min(segmentBytes / 4, 4 * MIB);
-    }
-
-    /** The room to leave free. Without it, a full journal could neither delete its history nor be opened again. */
-    long headroomBytes(long checkpointBytes) {
-        return 2 * (checkpointBytes + firstSegmentBytes());
-    }
-
-    /** Keeps replay short, without spending more on checkpoints than on half the history. */
-    long bytesBetweenCheckpoints(long checkpointBytes) {
-        return Math.max(firstSegmentBytes() / 2, 2 * checkpointBytes);
-    }
-
-    /** The most that waits in memory for a segment. */
-    int backlogBytes() {
-        return Math.max(MIB, Integer.highestOneBit(Math.min(segmentBytes, 32 * MIB)));
-    }
-
-    /** The size past which a batch is committed without being asked. */
-    int batchBytes() {
-        return Math.min(segmentBytes / 4, 64 * 1024);
-    }
-
     private static int checkSegmentBytes(long bytes) {
         if (bytes < MIN_SEGMENT_BYTES || bytes > MAX_SEGMENT_BYTES) {
             throw new IllegalArgumentException(

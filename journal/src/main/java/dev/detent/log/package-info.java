@@ -1,4 +1,4 @@
-/** A checksummed, segmented log of opaque records, with grouped flushes and checkpoints. */
+/** What applications choose and learn of a journal: how it is opened and written, what is wrong with it, and its records. */
 @NullMarked
 package dev.detent.log;
 

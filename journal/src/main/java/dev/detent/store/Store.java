@@ -1,5 +1,6 @@
 package dev.detent.store;
 
+import dev.detent.log.JournalStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +12,7 @@ import java.util.Optional;
  * <p>Reading needs no lock and changes nothing; every change needs the lock. Threads may work on different files at
  * once. A change that lacks room or descriptors throws {@link ShortageException}, and may be tried again.
  */
-public interface Store {
+public interface Store extends JournalStore {
     /** No entry is shorter than this. */
     int MIN_ENTRY = 8;
 
@@ -27,8 +28,13 @@ public interface Store {
         FAST_APPEND
     }
 
-    /** The folder's name, for messages. */
-    String location();
+    /** The store behind what an application has passed. */
+    static Store of(JournalStore journal) {
+        if (journal instanceof Store store) {
+            return store;
+        }
+        throw new IllegalArgumentException(journal.location() + " is not one of Detent's own journal stores");
+    }
 
     /** The names in the folder, sorted, including those that others put there. Empty if there is no folder. */
     List<String> list() throws IOException;

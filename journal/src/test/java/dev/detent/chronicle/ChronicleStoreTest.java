@@ -5,11 +5,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.detent.log.Shell;
 import dev.detent.store.Appender;
 import dev.detent.store.EntryHandler;
 import dev.detent.store.Store;
 import dev.detent.store.StoreContract;
+import dev.detent.wal.Shell;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;

@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.detent.log.Indexes;
 import dev.detent.store.Index;
 import dev.detent.store.IndexContract;
 import dev.detent.store.Store;
+import dev.detent.wal.Indexes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

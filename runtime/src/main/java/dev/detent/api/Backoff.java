@@ -1,5 +1,6 @@
 package dev.detent.api;
 
+import dev.detent.limits.Limits;
 import java.time.Duration;
 
 /** A budget of tries, with a wait that doubles from the shortest to the longest. */

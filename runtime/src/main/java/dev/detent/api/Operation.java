@@ -1,5 +1,7 @@
 package dev.detent.api;
 
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import java.time.Duration;
 import java.util.Objects;
 

@@ -1,5 +1,6 @@
 package dev.detent.api;
 
+import dev.detent.limits.Limits;
 import java.time.Duration;
 import java.util.Objects;
 

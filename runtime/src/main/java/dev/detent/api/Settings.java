@@ -1,5 +1,6 @@
 package dev.detent.api;
 
+import dev.detent.limits.Limits;
 import dev.detent.log.JournalOptions;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

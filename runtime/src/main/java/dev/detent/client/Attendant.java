@@ -1,8 +1,8 @@
 package dev.detent.client;
 
 import dev.detent.health.Health;
-import dev.detent.health.Monitor;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.Monitor;
+import dev.detent.monitor.TurnClock;
 import java.util.function.Supplier;
 import org.agrona.concurrent.SleepingIdleStrategy;
 import org.jspecify.annotations.Nullable;

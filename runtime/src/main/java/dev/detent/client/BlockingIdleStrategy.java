@@ -1,7 +1,7 @@
 package dev.detent.client;
 
 import dev.detent.link.Transport;
-import dev.detent.log.Spinner;
+import dev.detent.wal.Spinner;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;

@@ -1,10 +1,10 @@
 package dev.detent.client;
 
 import dev.detent.engine.Command;
-import dev.detent.health.Board;
-import dev.detent.health.Counters;
 import dev.detent.health.Stage;
-import dev.detent.health.StallTimer;
+import dev.detent.monitor.Board;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.StallTimer;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.detent.driver;
 
-import dev.detent.api.Limits;
-import dev.detent.api.Names;
 import dev.detent.api.Reason;
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;

@@ -1,7 +1,7 @@
 package dev.detent.driver;
 
-import dev.detent.api.Limits;
-import dev.detent.api.Names;
+import dev.detent.limits.Limits;
+import dev.detent.limits.Names;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.detent.handler.Call;
 import dev.detent.handler.Handler;
 import dev.detent.handler.Probe;
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
+import dev.detent.monitor.Counters;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;

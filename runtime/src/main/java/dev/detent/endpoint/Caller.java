@@ -1,11 +1,11 @@
 package dev.detent.endpoint;
 
 import dev.detent.api.Backoff;
-import dev.detent.health.TurnClock;
 import dev.detent.link.Address;
 import dev.detent.link.Link;
 import dev.detent.link.LinkHandler;
 import dev.detent.link.Transport;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Announcement;
 import java.util.List;
 import java.util.Objects;

@@ -2,9 +2,9 @@ package dev.detent.endpoint;
 
 import dev.detent.frame.FrameFault;
 import dev.detent.frame.MessageCursor;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
 import dev.detent.link.Link;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.FrameReceiver;
 import dev.detent.protocol.Session;
 import dev.detent.wire.AskDecoder;

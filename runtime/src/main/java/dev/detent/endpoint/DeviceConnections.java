@@ -1,10 +1,10 @@
 package dev.detent.endpoint;
 
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.link.Link;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.FrameSender;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,17 +1,17 @@
 package dev.detent.endpoint;
 
 import dev.detent.api.KeyKind;
-import dev.detent.api.Names;
 import dev.detent.endpoint.StreamFence.Passage;
 import dev.detent.handler.Commit;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.DeviceKey;
 import dev.detent.ledger.DeviceRecorder;
 import dev.detent.ledger.JournalOutput;
+import dev.detent.limits.Names;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Session;
 import dev.detent.wire.Question;
 import dev.detent.wire.Verdict;

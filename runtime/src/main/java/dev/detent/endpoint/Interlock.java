@@ -1,9 +1,9 @@
 package dev.detent.endpoint;
 
 import dev.detent.handler.DeviceDefinition;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.DeviceLedger;
 import dev.detent.ledger.DeviceRecorder;
+import dev.detent.monitor.TurnClock;
 
 /** Puts the hardware in its safe state: at a halt, which stays latched in the journal, and when the hosts fall silent. */
 final class Interlock {

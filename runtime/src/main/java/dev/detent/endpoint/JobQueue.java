@@ -1,6 +1,6 @@
 package dev.detent.endpoint;
 
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 import java.util.Arrays;
 import java.util.Objects;
 import org.agrona.BitUtil;

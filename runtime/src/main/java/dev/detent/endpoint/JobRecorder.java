@@ -2,7 +2,7 @@ package dev.detent.endpoint;
 
 import dev.detent.handler.Commit;
 import dev.detent.ledger.DeviceRecorder;
-import dev.detent.log.Journal;
+import dev.detent.wal.Journal;
 import dev.detent.wire.Verdict;
 
 /**

@@ -1,9 +1,9 @@
 package dev.detent.endpoint;
 
 import dev.detent.frame.MessageCursor;
-import dev.detent.health.TurnClock;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.link.Link;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.FrameSender;
 import dev.detent.protocol.MarkSender;
 import dev.detent.protocol.Session;

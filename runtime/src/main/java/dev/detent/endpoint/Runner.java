@@ -5,11 +5,11 @@ import dev.detent.handler.Commit;
 import dev.detent.handler.Reply;
 import dev.detent.handler.ServedOperation;
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.DeviceKey;
 import dev.detent.ledger.JournalOutput;
-import dev.detent.log.Journal;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
+import dev.detent.wal.Journal;
 import dev.detent.wire.Verdict;
 
 /** Moves a stream's jobs through their phases, one at a time: the flush, then the deadline, the effect and the record. */

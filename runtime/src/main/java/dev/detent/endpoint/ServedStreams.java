@@ -2,11 +2,11 @@ package dev.detent.endpoint;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.detent.health.TurnClock;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.ledger.DeviceLedger;
 import dev.detent.ledger.DeviceRecorder;
 import dev.detent.ledger.DeviceStream;
+import dev.detent.monitor.TurnClock;
 import dev.detent.run.Fingerprint;
 import java.util.ArrayList;
 import java.util.List;

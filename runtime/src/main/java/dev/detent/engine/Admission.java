@@ -2,9 +2,9 @@ package dev.detent.engine;
 
 import dev.detent.api.Reason;
 import dev.detent.api.StreamKind;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostKey;
 import dev.detent.ledger.HostStream;
+import dev.detent.monitor.TurnClock;
 import org.jspecify.annotations.Nullable;
 
 /** A command's first step in its stream: the key table answers it, it joins a live one, or it gets an intent. */

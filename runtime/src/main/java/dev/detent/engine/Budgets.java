@@ -1,10 +1,10 @@
 package dev.detent.engine;
 
 import dev.detent.api.Remedy;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostDevice;
 import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.Spending;
+import dev.detent.monitor.TurnClock;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.detent.engine;
 
 import dev.detent.api.Backoff;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package dev.detent.engine;
 
-import dev.detent.api.Names;
 import dev.detent.api.StreamKind;
-import dev.detent.health.Roster;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.ledger.HostDevice;
 import dev.detent.ledger.HostStream;
+import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import dev.detent.link.CallerId;
+import dev.detent.monitor.Roster;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

@@ -2,14 +2,14 @@ package dev.detent.engine;
 
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
-import dev.detent.health.SuspendDetector;
-import dev.detent.health.TurnClock;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.Origin;
-import dev.detent.log.Journal;
+import dev.detent.monitor.SuspendDetector;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.LineContext;
 import dev.detent.store.Lease;
+import dev.detent.wal.Journal;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package dev.detent.engine;
 
 import dev.detent.api.Settings;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import java.util.random.RandomGenerator;
 
 /**

@@ -1,8 +1,8 @@
 package dev.detent.engine;
 
 import dev.detent.api.Backoff;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostDevice;
+import dev.detent.monitor.TurnClock;
 import dev.detent.wire.Signal;
 import java.util.concurrent.atomic.AtomicLong;
 

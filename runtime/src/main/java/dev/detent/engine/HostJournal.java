@@ -9,10 +9,10 @@ import dev.detent.ledger.JournalOutput;
 import dev.detent.ledger.Marks;
 import dev.detent.ledger.Origin;
 import dev.detent.ledger.RecoveryStep;
-import dev.detent.log.Journal;
 import dev.detent.protocol.Acquaintance;
 import dev.detent.protocol.LineContext;
 import dev.detent.store.Lease;
+import dev.detent.wal.Journal;
 import org.jspecify.annotations.Nullable;
 
 /** The journal as the engine sees it: records go in, a flushed sequence comes out, and the ledger holds their sum. */

@@ -2,10 +2,10 @@ package dev.detent.engine;
 
 import dev.detent.ledger.HostRecorder;
 import dev.detent.ledger.UnindexedKeys;
-import dev.detent.log.Indexer;
-import dev.detent.log.Journal;
 import dev.detent.store.Index;
 import dev.detent.store.Index.Entry;
+import dev.detent.wal.Indexer;
+import dev.detent.wal.Journal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.detent.engine;
 
 import dev.detent.api.StreamKind;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostKey;
 import dev.detent.ledger.HostRecorder;
 import dev.detent.ledger.HostStream;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Offer;
 import org.jspecify.annotations.Nullable;
 

@@ -2,9 +2,9 @@ package dev.detent.engine;
 
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.Gaps;
 import dev.detent.ledger.HostKey;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Answer;
 import dev.detent.protocol.DeviceProfile;
 import dev.detent.protocol.Offer;

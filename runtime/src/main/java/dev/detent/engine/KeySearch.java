@@ -4,8 +4,8 @@ import dev.detent.api.Key;
 import dev.detent.ledger.HostStream;
 import dev.detent.ledger.IndexedKey;
 import dev.detent.ledger.UnindexedKeys;
-import dev.detent.log.Indexer;
 import dev.detent.store.Index;
+import dev.detent.wal.Indexer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package dev.detent.engine;
 
 import dev.detent.api.Outcome;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 
 /**
  * What a host does while it does not hold its journal's lease, and so may have a successor (R13). It ends its commands,

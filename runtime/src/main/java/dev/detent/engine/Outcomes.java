@@ -1,8 +1,8 @@
 package dev.detent.engine;
 
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
 import dev.detent.ledger.HostStream;
+import dev.detent.monitor.Counters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

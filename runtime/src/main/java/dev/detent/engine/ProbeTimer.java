@@ -1,7 +1,7 @@
 package dev.detent.engine;
 
 import dev.detent.api.Backoff;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 
 /**
  * Says when a stream's silence calls for a probe: one question about its oldest command, whose answer tells how far the

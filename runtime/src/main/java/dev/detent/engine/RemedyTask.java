@@ -1,7 +1,7 @@
 package dev.detent.engine;
 
 import dev.detent.api.Remedy;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.detent.engine;
 
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostKey;
 import dev.detent.ledger.HostStream;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Answer;
 import dev.detent.protocol.DeviceProfile;
 import dev.detent.protocol.Offer;

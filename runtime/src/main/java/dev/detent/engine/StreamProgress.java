@@ -2,10 +2,10 @@ package dev.detent.engine;
 
 import dev.detent.api.Outcome;
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
-import dev.detent.health.DeviceVitals;
-import dev.detent.health.StreamVitals;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.DeviceVitals;
+import dev.detent.monitor.StreamVitals;
+import dev.detent.monitor.TurnClock;
 
 /**
  * Counts one stream's commands in and out, a run at a time, and tells the supervisor of work that is overdue. Work that

@@ -1,8 +1,8 @@
 package dev.detent.engine;
 
 import dev.detent.api.Backoff;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostStream;
+import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Answer;
 import dev.detent.protocol.DeviceProfile;
 import dev.detent.protocol.Request;

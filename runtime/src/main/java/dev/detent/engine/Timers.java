@@ -1,6 +1,6 @@
 package dev.detent.engine;
 
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;

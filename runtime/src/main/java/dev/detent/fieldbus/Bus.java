@@ -4,10 +4,10 @@ import dev.detent.api.Reason;
 import dev.detent.driver.Channel;
 import dev.detent.driver.DriverHost;
 import dev.detent.link.LinkHandler;
-import dev.detent.modbus.Framing;
-import dev.detent.modbus.ModbusFunction;
 import dev.detent.modbus.ModbusRequest;
-import dev.detent.modbus.Pdu;
+import dev.detent.pdu.Framing;
+import dev.detent.pdu.ModbusFunction;
+import dev.detent.pdu.Pdu;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.DirectBuffer;
@@ -297,7 +297,7 @@ final class Bus implements LinkHandler {
             return true;
         }
         check.fill(checkRequest, address.checks().register());
-        transmit(station, checkRequest.function(), checkRequest.pdu(), Channel.NEVER);
+        transmit(station, ModbusFunction.named(checkRequest.operation()), checkRequest.pdu(), Channel.NEVER);
         return false;
     }
 

@@ -3,8 +3,8 @@ package dev.detent.fieldbus;
 import static java.util.stream.Collectors.joining;
 
 import dev.detent.api.Reason;
-import dev.detent.modbus.Framing;
-import dev.detent.modbus.Quirk;
+import dev.detent.pdu.Framing;
+import dev.detent.pdu.Quirk;
 import java.util.Set;
 
 /** Why a request has had no reply that fits, with the bytes that came and the setting that would help. */

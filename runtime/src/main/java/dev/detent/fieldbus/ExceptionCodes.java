@@ -2,8 +2,8 @@ package dev.detent.fieldbus;
 
 import dev.detent.api.Reason;
 import dev.detent.driver.Attempt;
-import dev.detent.modbus.ModbusFunction;
-import dev.detent.modbus.Pdu;
+import dev.detent.pdu.ModbusFunction;
+import dev.detent.pdu.Pdu;
 import org.agrona.DirectBuffer;
 
 /**

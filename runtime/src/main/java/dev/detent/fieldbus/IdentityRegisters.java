@@ -1,6 +1,6 @@
 package dev.detent.fieldbus;
 
-import dev.detent.api.Names;
+import dev.detent.limits.Names;
 import dev.detent.link.AddressOptions;
 import dev.detent.modbus.ModbusRequest;
 import java.util.HexFormat;

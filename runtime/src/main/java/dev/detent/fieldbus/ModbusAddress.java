@@ -2,7 +2,7 @@ package dev.detent.fieldbus;
 
 import dev.detent.link.Address;
 import dev.detent.link.AddressOptions;
-import dev.detent.modbus.Quirk;
+import dev.detent.pdu.Quirk;
 import java.math.BigInteger;
 import java.util.EnumSet;
 import java.util.List;

@@ -9,16 +9,13 @@ import dev.detent.driver.DriverHost;
 import dev.detent.driver.Profile;
 import dev.detent.driver.Query;
 import dev.detent.fieldbus.ExceptionCodes.Risk;
-import dev.detent.modbus.ModbusFunction;
 import dev.detent.modbus.ModbusRequest;
-import dev.detent.modbus.Pdu;
+import dev.detent.pdu.ModbusFunction;
+import dev.detent.pdu.Pdu;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * write at most once. Its questions are answered from a probe or a mailbox, if the address declares one.
  */
 final class ModbusChannel implements Channel, Station, Mailbox.Owner {
-    private static final Map<String, ModbusFunction> FUNCTIONS = Arrays.stream(ModbusFunction.values())
-            .collect(Collectors.toMap(ModbusFunction::operation, function -> function));
 
     private enum Stage {
         DETACHED,
@@ -249,7 +244,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
 
     @Override
     public boolean send(ModbusRequest request) {
-        if (!transmit(false, request.function(), request.pdu(), NEVER)) {
+        if (!transmit(false, ModbusFunction.named(request.operation()), request.pdu(), NEVER)) {
             return false;
         }
         purpose = Purpose.MAILBOX;
@@ -313,7 +308,11 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
         IdentityRegisters registers = address.identity();
         if (identityDue && registers != null) {
             if (bus.send(
-                    this, false, registers.read().function(), registers.read().pdu(), NEVER)) {
+                    this,
+                    false,
+                    ModbusFunction.named(registers.read().operation()),
+                    registers.read().pdu(),
+                    NEVER)) {
                 purpose = Purpose.IDENTITY;
             }
             return NEVER;
@@ -321,7 +320,11 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
         if (probe == null) {
             return mailbox == null ? NEVER : mailbox.onTime();
         }
-        if (transmit(false, probe.read().function(), probe.read().pdu(), NEVER)) {
+        if (transmit(
+                false,
+                ModbusFunction.named(probe.read().operation()),
+                probe.read().pdu(),
+                NEVER)) {
             purpose = Purpose.PROBE;
         }
         return NEVER;
@@ -398,7 +401,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
     }
 
     private static ModbusFunction functionOf(Attempt attempt) {
-        return Objects.requireNonNull(FUNCTIONS.get(attempt.operation()));
+        return ModbusFunction.named(attempt.operation());
     }
 
     private static boolean isPost(Answerable request) {

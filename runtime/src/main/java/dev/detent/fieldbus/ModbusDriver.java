@@ -5,7 +5,7 @@ import dev.detent.driver.ChannelContext;
 import dev.detent.driver.Driver;
 import dev.detent.driver.DriverHost;
 import dev.detent.link.Address;
-import dev.detent.modbus.Quirk;
+import dev.detent.pdu.Quirk;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

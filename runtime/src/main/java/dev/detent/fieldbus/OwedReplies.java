@@ -1,6 +1,6 @@
 package dev.detent.fieldbus;
 
-import dev.detent.modbus.Pdu;
+import dev.detent.pdu.Pdu;
 import java.util.ArrayList;
 import java.util.List;
 

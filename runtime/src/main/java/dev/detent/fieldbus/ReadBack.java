@@ -1,8 +1,8 @@
 package dev.detent.fieldbus;
 
 import dev.detent.api.KeyKind;
-import dev.detent.api.Names;
 import dev.detent.driver.Answerable;
+import dev.detent.limits.Names;
 import dev.detent.link.AddressOptions;
 import dev.detent.modbus.ModbusRequest;
 import dev.detent.modbus.ModbusValues;

@@ -9,7 +9,7 @@ import java.util.HexFormat;
 /** The bytes with which a serial converter that dials in says who it is. */
 public final class Registration {
     /**
-     * For {@code Detent.listenFor}. A registration has no end mark, so it is all that comes first in one piece. Taking
+     * A registration has no end mark, so it is all that comes first in one piece. Taking
      * only a part would let an unknown {@code site-12} pass for {@code site-1}.
      */
     public static final CallerId READER = Registration::nameOf;

@@ -1,9 +1,9 @@
 package dev.detent.fieldbus;
 
-import static dev.detent.modbus.ModbusFunction.READ_HOLDING;
-import static dev.detent.modbus.ModbusFunction.READ_INPUT;
+import static dev.detent.pdu.ModbusFunction.READ_HOLDING;
+import static dev.detent.pdu.ModbusFunction.READ_INPUT;
 
-import dev.detent.modbus.Pdu;
+import dev.detent.pdu.Pdu;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

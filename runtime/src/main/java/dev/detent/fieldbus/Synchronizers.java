@@ -1,7 +1,7 @@
 package dev.detent.fieldbus;
 
-import dev.detent.modbus.Framing;
-import dev.detent.modbus.Quirk;
+import dev.detent.pdu.Framing;
+import dev.detent.pdu.Quirk;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 

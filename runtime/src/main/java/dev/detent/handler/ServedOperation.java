@@ -1,6 +1,6 @@
 package dev.detent.handler;
 
-import dev.detent.api.Names;
+import dev.detent.limits.Names;
 import org.jspecify.annotations.Nullable;
 
 /** One operation of a {@link DeviceDefinition}. */

@@ -1,6 +1,5 @@
 package dev.detent.health;
 
-import dev.detent.log.Side;
 import java.util.Locale;
 
 /** Everything that a host or a device counts, since it started. */
@@ -67,26 +66,5 @@ public enum Counter {
     /** The name of its metric. */
     public String label() {
         return name().toLowerCase(Locale.ROOT);
-    }
-
-    boolean isKeptBy(Side side) {
-        return switch (this) {
-            case INTENTS,
-                    DELIVERED,
-                    DUPLICATES,
-                    RESOLUTIONS,
-                    RESENDS,
-                    QUESTIONS,
-                    ALLOWANCE_WAITS,
-                    DISCONNECTS,
-                    CALLS_REFUSED,
-                    STALL_RECONNECTS,
-                    RESETS,
-                    SYSTEM_ACTIONS,
-                    DEVICES_FAILED,
-                    DUPLICATE_REPLY -> side == Side.HOST;
-            case FENCED -> side == Side.DEVICE;
-            default -> true;
-        };
     }
 }

@@ -2,6 +2,7 @@ package dev.detent.health;
 
 import dev.detent.api.DeviceState;
 import dev.detent.api.Reason;
+import dev.detent.counters.MetricNames;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -39,7 +40,7 @@ public record Health(Map<Metric, Long> readings) {
     /** How many devices are in each state that any is in. */
     public Map<DeviceState, Long> deviceCounts() {
         Map<DeviceState, Long> counts = new EnumMap<>(DeviceState.class);
-        named(Metric.DEVICES)
+        named(MetricNames.DEVICES)
                 .filter(reading -> reading.getValue() > 0)
                 .forEach(reading ->
                         counts.put(DeviceState.valueOf(reading.getKey().tag("state")), reading.getValue()));
@@ -50,7 +51,7 @@ public record Health(Map<Metric, Long> readings) {
     @SuppressWarnings("EnumOrdinal") // The counters file has a version of its own.
     public Map<String, DeviceState> devices() {
         Map<String, DeviceState> states = new LinkedHashMap<>();
-        named(Metric.STATE)
+        named(MetricNames.STATE)
                 .forEach(reading -> states.put(
                         reading.getKey().tag("device"),
                         DeviceState.values()[reading.getValue().intValue()]));
@@ -59,7 +60,7 @@ public record Health(Map<Metric, Long> readings) {
 
     /** How long the runtime itself lets work wait before it calls that a stall. */
     public Duration stallAfter() {
-        return Duration.ofNanos(get(Metric.STALL_AFTER));
+        return Duration.ofNanos(get(MetricNames.STALL_AFTER));
     }
 
     /** Empty while expected work finishes, and while none is expected. The likeliest cause comes first. */
@@ -68,14 +69,14 @@ public record Health(Map<Metric, Long> readings) {
     }
 
     public List<Stall> stalls(Duration after) {
-        return named(Metric.STALLED)
+        return named(MetricNames.STALLED)
                 .map(reading -> stall(reading.getKey(), reading.getValue()))
                 .filter(stall -> stall.stage().exceeds(stall.length().toNanos(), after.toNanos()))
                 .sorted(Comparator.comparing(Stall::stage))
                 .toList();
     }
 
-    static Stall stall(Metric metric, long lengthNs) {
+    private static Stall stall(Metric metric, long lengthNs) {
         return new Stall(
                 Stage.valueOf(metric.tag("stage")),
                 metric.tag("device"),

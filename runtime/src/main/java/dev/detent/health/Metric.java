@@ -12,11 +12,6 @@ import java.util.TreeMap;
  * @param cumulative whether it only grows while the process lives
  */
 public record Metric(String name, Map<String, String> tags, boolean cumulative) {
-    static final String STATE = "device_state";
-    static final String DEVICES = "devices";
-    static final String STALLED = "stalled_ns";
-    static final String STALL_AFTER = "stall_after_ns";
-
     public Metric {
         tags = Collections.unmodifiableMap(new TreeMap<>(tags));
     }

@@ -1,5 +1,6 @@
 package dev.detent.health;
 
+import dev.detent.counters.MetricNames;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -9,6 +10,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -18,6 +20,8 @@ import java.util.function.Supplier;
  * for a device or stream, unless {@link #perDevice} asks for that.
  */
 public final class MicrometerBinder implements MeterBinder {
+    private static final long READING_LASTS_NS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final Supplier<Health> source;
     private final Tags commonTags;
     private final boolean perDevice;
@@ -46,8 +50,9 @@ public final class MicrometerBinder implements MeterBinder {
     private static Map<Metric, Long> withoutDevices(Map<Metric, Long> readings) {
         Map<Metric, Long> kept = new HashMap<>();
         readings.forEach((metric, value) -> {
-            if (metric.name().equals(Metric.STALLED)) {
-                kept.merge(new Metric(Metric.STALLED, Map.of("stage", metric.tag("stage")), false), value, Math::max);
+            if (metric.name().equals(MetricNames.STALLED)) {
+                kept.merge(
+                        new Metric(MetricNames.STALLED, Map.of("stage", metric.tag("stage")), false), value, Math::max);
             } else if (!metric.tags().containsKey("device")) {
                 kept.put(metric, value);
             }
@@ -89,7 +94,7 @@ public final class MicrometerBinder implements MeterBinder {
 
         /** One reading serves a whole scrape. */
         private void refreshIfOld() {
-            if (registry.config().clock().monotonicTime() - readNs >= Monitor.INTERVAL_NS) {
+            if (registry.config().clock().monotonicTime() - readNs >= READING_LASTS_NS) {
                 refresh();
             }
         }

@@ -26,7 +26,8 @@ public enum Stage {
     }
 
     /** Whether it is a stall as soon as it is seen, because waiting cannot end it. */
-    boolean exceeds(long waitedNs, long limitNs) {
+    /** Whether so long a wait in this stage is a stall. Where only a person can help, any wait is. */
+    public boolean exceeds(long waitedNs, long limitNs) {
         return waitedNs > 0
                 && (this == RECOVERY || this == IDENTITY || this == OWNERSHIP || this == WINDOW || waitedNs >= limitNs);
     }

@@ -1,4 +1,4 @@
-/** Whether work is getting done: counters, the stalls that they show, and the file in which other processes read them. */
+/** A runtime's numbers, and what they say of its progress. */
 @NullMarked
 package dev.detent.health;
 

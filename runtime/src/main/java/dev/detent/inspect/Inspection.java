@@ -1,17 +1,18 @@
 package dev.detent.inspect;
 
-import dev.detent.api.Limits;
 import dev.detent.api.Settings;
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.client.JvmFlags;
 import dev.detent.ledger.HostLedger;
+import dev.detent.limits.Limits;
 import dev.detent.log.Damage;
 import dev.detent.log.Ending;
 import dev.detent.log.Findings;
 import dev.detent.log.JournalException;
-import dev.detent.log.JournalReader;
+import dev.detent.log.JournalStore;
 import dev.detent.log.Side;
 import dev.detent.store.Store;
+import dev.detent.wal.StoreReader;
 import dev.detent.window.KeyWindow;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,8 +50,8 @@ public final class Inspection {
         return of(ChronicleStore.at(folder));
     }
 
-    public static Inspection of(Store store) {
-        return new Inspection(store);
+    public static Inspection of(JournalStore store) {
+        return new Inspection(Store.of(store));
     }
 
     /** Stops before the first batch that is stamped later. A time before retained history is refused on reading. */
@@ -87,7 +88,7 @@ public final class Inspection {
     }
 
     public Side side() {
-        return JournalReader.of(store).side();
+        return StoreReader.of(store).side();
     }
 
     public Summary summary() {
@@ -96,7 +97,7 @@ public final class Inspection {
 
     /** How many keys each stream of a host's journal is meant to remember. */
     public int window() {
-        JournalReader journal = JournalReader.of(store);
+        StoreReader journal = StoreReader.of(store);
         HostLedger ledger = new HostLedger();
         if (journal.side() == Side.HOST) {
             journal.readLatest(ledger::onRecord);
@@ -193,7 +194,7 @@ public final class Inspection {
     }
 
     private Pass read(Dossiers dossiers, Consumer<KeyOutcome> keys) {
-        JournalReader journal = JournalReader.of(store);
+        StoreReader journal = StoreReader.of(store);
         Reading reading = newReading(journal, dossiers);
         Consumer<KeyOutcome> counted = key -> {
             reading.tally.count(key);
@@ -222,7 +223,7 @@ public final class Inspection {
 
     /** A checkpoint that is newer than all damage has what the lost records did to the keys that are still there. */
     private Map<KeyName, KeyOutcome> latestState(long sequence) {
-        JournalReader journal = JournalReader.of(store);
+        StoreReader journal = StoreReader.of(store);
         Reading reading = newReading(journal, Dossiers.none());
         Findings findings = journal.readLatest(reading);
         Map<KeyName, KeyOutcome> state = new LinkedHashMap<>();
@@ -232,7 +233,7 @@ public final class Inspection {
         return state;
     }
 
-    private static Ending ending(JournalReader journal, Findings findings, Reading reading) {
+    private static Ending ending(StoreReader journal, Findings findings, Reading reading) {
         long epoch = reading.ledger.epoch();
         if (epoch != 0 && journal.epoch() != 0 && epoch != journal.epoch()) {
             // Repaired or adopted, and not opened since.
@@ -242,7 +243,7 @@ public final class Inspection {
         return journal.ending(findings);
     }
 
-    private static Reading newReading(JournalReader journal, Dossiers dossiers) {
+    private static Reading newReading(StoreReader journal, Dossiers dossiers) {
         return journal.side() == Side.HOST ? new HostReading(dossiers) : new DeviceReading(dossiers);
     }
 

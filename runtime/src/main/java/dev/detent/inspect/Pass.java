@@ -1,8 +1,8 @@
 package dev.detent.inspect;
 
 import dev.detent.log.Ending;
-import dev.detent.log.JournalReader;
 import dev.detent.log.Side;
+import dev.detent.wal.StoreReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ending null if it stopped before the end, as asked
  */
-record Pass(
-        JournalReader journal, Reading reading, @Nullable Ending ending) {
+record Pass(StoreReader journal, Reading reading, @Nullable Ending ending) {
     /** Whether no record is missing from the checkpoint that it began with to the last one that it read. */
     boolean isUnbroken() {
         return !reading.hasGaps();

@@ -1,6 +1,5 @@
 package dev.detent.ledger;
 
-import dev.detent.log.Ledger;
 import dev.detent.record.BeganDecoder;
 import dev.detent.record.ForgotDecoder;
 import dev.detent.record.HaltedDecoder;
@@ -9,6 +8,7 @@ import dev.detent.record.OpenedDecoder;
 import dev.detent.record.OperationNamedDecoder;
 import dev.detent.record.StreamNamedDecoder;
 import dev.detent.record.Switch;
+import dev.detent.wal.Ledger;
 import dev.detent.window.KeyWindow;
 import dev.detent.window.KeyedRecord;
 import java.util.ArrayList;

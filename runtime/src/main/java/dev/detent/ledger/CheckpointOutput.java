@@ -1,8 +1,8 @@
 package dev.detent.ledger;
 
 import dev.detent.bytes.ArrayBuffer;
-import dev.detent.log.Journal;
 import dev.detent.log.RecordHandler;
+import dev.detent.wal.Journal;
 
 final class CheckpointOutput implements RecordOutput {
     private final ArrayBuffer buffer = new ArrayBuffer(512);

@@ -1,7 +1,6 @@
 package dev.detent.ledger;
 
 import dev.detent.api.KeyKind;
-import dev.detent.log.Log;
 import dev.detent.log.RecordHandler;
 import dev.detent.record.ActedDecoder;
 import dev.detent.record.FinishedRunDecoder;
@@ -12,6 +11,7 @@ import dev.detent.record.StreamRetiredDecoder;
 import dev.detent.record.Switch;
 import dev.detent.record.WithdrawnDecoder;
 import dev.detent.run.RunReader;
+import dev.detent.wal.Log;
 import dev.detent.window.KeyWindow;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

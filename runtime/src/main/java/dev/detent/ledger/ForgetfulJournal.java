@@ -1,7 +1,7 @@
 package dev.detent.ledger;
 
 import dev.detent.bytes.ArrayBuffer;
-import dev.detent.log.Journal;
+import dev.detent.wal.Journal;
 
 /** For a device without durable records: they reach the ledger in the usual way, and go no further. */
 public final class ForgetfulJournal implements Journal {

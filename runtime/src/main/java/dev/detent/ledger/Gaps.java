@@ -1,7 +1,7 @@
 package dev.detent.ledger;
 
-import dev.detent.health.Tally;
-import dev.detent.log.Journal;
+import dev.detent.monitor.Tally;
+import dev.detent.wal.Journal;
 
 /**
  * Where a host's journal may lack keys that ran: everywhere if it has lost records, and in any stream that another

@@ -1,10 +1,10 @@
 package dev.detent.ledger;
 
 import dev.detent.bytes.ArrayBuffer;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
-import dev.detent.log.Journal;
 import dev.detent.log.RecordHandler;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
+import dev.detent.wal.Journal;
 
 /**
  * The one way in which live state changes: a record is encoded, applied and journaled. Most are applied from their

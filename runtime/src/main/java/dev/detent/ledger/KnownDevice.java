@@ -1,6 +1,6 @@
 package dev.detent.ledger;
 
-import dev.detent.api.Names;
+import dev.detent.limits.Names;
 import dev.detent.record.DeviceHeardDecoder;
 import dev.detent.record.DeviceHeardEncoder;
 import dev.detent.record.DeviceMetDecoder;

@@ -1,8 +1,8 @@
 package dev.detent.ledger;
 
 import dev.detent.log.RecordHandler;
-import dev.detent.log.Salvage;
 import dev.detent.log.Side;
+import dev.detent.wal.Salvage;
 import org.agrona.DirectBuffer;
 
 /**

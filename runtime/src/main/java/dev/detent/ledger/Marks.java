@@ -1,6 +1,6 @@
 package dev.detent.ledger;
 
-import dev.detent.log.Journal;
+import dev.detent.wal.Journal;
 
 /** The running process's part in its journal's {@link Lineage}: the marks that it states, and the check of old ones. */
 public final class Marks {

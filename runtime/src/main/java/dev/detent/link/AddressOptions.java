@@ -1,6 +1,6 @@
 package dev.detent.link;
 
-import dev.detent.api.Limits;
+import dev.detent.limits.Limits;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;

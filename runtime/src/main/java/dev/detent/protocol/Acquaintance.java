@@ -2,7 +2,6 @@ package dev.detent.protocol;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.detent.api.Names;
 import dev.detent.ledger.Gaps;
 import dev.detent.ledger.HostDevice;
 import dev.detent.ledger.HostLedger;
@@ -11,6 +10,7 @@ import dev.detent.ledger.HostStream;
 import dev.detent.ledger.JournalOutput;
 import dev.detent.ledger.KnownDevice;
 import dev.detent.ledger.Marks;
+import dev.detent.limits.Names;
 import dev.detent.log.Side;
 import dev.detent.wire.HelloEncoder;
 import java.util.zip.CRC32C;

@@ -1,13 +1,13 @@
 package dev.detent.protocol;
 
-import dev.detent.api.Names;
 import dev.detent.frame.FrameFault;
 import dev.detent.frame.FrameHandler;
 import dev.detent.frame.FrameReader;
 import dev.detent.frame.MessageCursor;
-import dev.detent.health.TurnClock;
+import dev.detent.limits.Names;
 import dev.detent.link.CallerId;
 import dev.detent.link.Link;
+import dev.detent.monitor.TurnClock;
 import dev.detent.wire.AnnounceDecoder;
 import dev.detent.wire.AnnounceEncoder;
 import org.agrona.concurrent.UnsafeBuffer;

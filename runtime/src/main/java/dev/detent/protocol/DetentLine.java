@@ -1,8 +1,8 @@
 package dev.detent.protocol;
 
-import dev.detent.health.TurnClock;
 import dev.detent.link.Address;
 import dev.detent.link.CallerId;
+import dev.detent.monitor.TurnClock;
 import dev.detent.wire.Question;
 import dev.detent.wire.Signal;
 import org.jspecify.annotations.Nullable;

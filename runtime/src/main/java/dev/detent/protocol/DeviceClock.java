@@ -1,6 +1,6 @@
 package dev.detent.protocol;
 
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 
 /**
  * A lower bound on a device's clock (R9). A reading was taken before it arrived, and the device's clock has since run

@@ -1,16 +1,16 @@
 package dev.detent.protocol;
 
-import dev.detent.api.Limits;
 import dev.detent.api.Reason;
 import dev.detent.driver.Channel;
 import dev.detent.driver.ChannelContext;
 import dev.detent.driver.Driver;
 import dev.detent.driver.DriverHost;
 import dev.detent.driver.Profile;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostKey;
 import dev.detent.ledger.Submission;
+import dev.detent.limits.Limits;
 import dev.detent.link.Address;
+import dev.detent.monitor.TurnClock;
 import dev.detent.wire.Question;
 import dev.detent.wire.Signal;
 import java.util.ArrayList;

@@ -2,13 +2,13 @@ package dev.detent.protocol;
 
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
-import dev.detent.api.Limits;
 import dev.detent.api.Reason;
 import dev.detent.driver.Attempt;
 import dev.detent.driver.Query;
-import dev.detent.health.SuspendDetector;
 import dev.detent.hotpath.ByteCopy;
 import dev.detent.ledger.Submission;
+import dev.detent.limits.Limits;
+import dev.detent.monitor.SuspendDetector;
 import dev.detent.wire.Verdict;
 import java.time.Duration;
 import java.util.Arrays;

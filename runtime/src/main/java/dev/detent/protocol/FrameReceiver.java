@@ -5,8 +5,8 @@ import dev.detent.frame.FrameHandler;
 import dev.detent.frame.FrameReader;
 import dev.detent.frame.MessageCursor;
 import dev.detent.health.Counter;
-import dev.detent.health.Counters;
 import dev.detent.link.LinkHandler;
+import dev.detent.monitor.Counters;
 import dev.detent.wire.EnvelopeDecoder;
 import org.agrona.DirectBuffer;
 

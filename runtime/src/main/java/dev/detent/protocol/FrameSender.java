@@ -2,9 +2,9 @@ package dev.detent.protocol;
 
 import dev.detent.frame.FrameFormat;
 import dev.detent.frame.FrameWriter;
-import dev.detent.health.TurnClock;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.link.Link;
+import dev.detent.monitor.TurnClock;
 import dev.detent.wire.EnvelopeEncoder;
 import dev.detent.wire.MessageHeaderEncoder;
 import org.agrona.concurrent.UnsafeBuffer;

@@ -1,7 +1,7 @@
 package dev.detent.protocol;
 
-import dev.detent.api.Names;
 import dev.detent.frame.FrameFormat;
+import dev.detent.limits.Names;
 import dev.detent.wire.AnswerEncoder;
 import dev.detent.wire.EnvelopeEncoder;
 import dev.detent.wire.ExecuteEncoder;

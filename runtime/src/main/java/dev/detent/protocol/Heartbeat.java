@@ -1,7 +1,7 @@
 package dev.detent.protocol;
 
 import dev.detent.api.Settings;
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 import java.util.concurrent.TimeUnit;
 
 /**

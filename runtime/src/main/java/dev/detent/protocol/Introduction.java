@@ -1,8 +1,8 @@
 package dev.detent.protocol;
 
-import dev.detent.api.Names;
 import dev.detent.frame.MessageCursor;
 import dev.detent.ledger.KnownDevice;
+import dev.detent.limits.Names;
 import dev.detent.wire.IntroductionDecoder;
 import dev.detent.wire.StreamUsedDecoder;
 import java.util.LinkedHashMap;

@@ -3,8 +3,8 @@ package dev.detent.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.detent.chronicle.Machine;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.HostKey;
+import dev.detent.monitor.TurnClock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.SplittableRandom;

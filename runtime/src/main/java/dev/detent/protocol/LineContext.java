@@ -1,9 +1,9 @@
 package dev.detent.protocol;
 
 import dev.detent.api.Settings;
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
 import dev.detent.link.Transport;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import dev.detent.store.Lease;
 import java.util.random.RandomGenerator;
 

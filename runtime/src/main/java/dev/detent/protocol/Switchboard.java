@@ -1,13 +1,13 @@
 package dev.detent.protocol;
 
-import dev.detent.api.Names;
-import dev.detent.health.TurnClock;
+import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import dev.detent.link.CallerId;
 import dev.detent.link.Link;
 import dev.detent.link.LinkHandler;
 import dev.detent.link.Listener;
 import dev.detent.link.Transport;
+import dev.detent.monitor.TurnClock;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
 import dev.detent.api.KeyKind;
-import dev.detent.api.Limits;
 import dev.detent.api.Outcome;
 import dev.detent.endpoint.ScriptedHost.Entry;
 import dev.detent.endpoint.ScriptedHost.Run;
 import dev.detent.handler.Completion;
 import dev.detent.handler.DeviceDefinition;
+import dev.detent.limits.Limits;
 import dev.detent.wire.Question;
 import dev.detent.wire.Signal;
 import java.lang.management.ManagementFactory;

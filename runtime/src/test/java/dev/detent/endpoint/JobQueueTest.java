@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

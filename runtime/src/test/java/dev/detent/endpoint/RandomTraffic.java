@@ -8,7 +8,7 @@ import dev.detent.handler.Call;
 import dev.detent.handler.Completion;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
-import dev.detent.log.Journal;
+import dev.detent.wal.Journal;
 import dev.detent.wire.Question;
 import dev.detent.wire.Signal;
 import java.util.ArrayList;

@@ -8,7 +8,7 @@ import dev.detent.endpoint.ScriptedHost.Run;
 import dev.detent.handler.Completion;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.ledger.DeviceLedger;
-import dev.detent.log.Ledger;
+import dev.detent.wal.Ledger;
 import dev.detent.wire.Question;
 import dev.detent.wire.Verdict;
 import java.util.ArrayList;

@@ -5,12 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.KeyKind;
-import dev.detent.api.Limits;
 import dev.detent.endpoint.FedEndpoint.Heard;
 import dev.detent.endpoint.ScriptedHost.Entry;
 import dev.detent.endpoint.ScriptedHost.Run;
 import dev.detent.handler.Call;
 import dev.detent.handler.DeviceDefinition;
+import dev.detent.limits.Limits;
 import dev.detent.record.FinishedRunDecoder;
 import dev.detent.record.MessageHeaderDecoder;
 import dev.detent.record.ProgressDecoder;

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.ledger.DeviceLedger;
-import dev.detent.log.Ledger;
+import dev.detent.wal.Ledger;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

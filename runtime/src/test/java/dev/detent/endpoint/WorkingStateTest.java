@@ -5,12 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.detent.health.Counters;
-import dev.detent.health.TurnClock;
 import dev.detent.ledger.DeviceLedger;
 import dev.detent.ledger.DeviceRecorder;
 import dev.detent.ledger.JournalOutput;
 import dev.detent.ledger.MemoryJournal;
+import dev.detent.monitor.Counters;
+import dev.detent.monitor.TurnClock;
 import org.junit.jupiter.api.Test;
 
 class WorkingStateTest {

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.detent.health.TurnClock;
+import dev.detent.monitor.TurnClock;
 import org.junit.jupiter.api.Test;
 
 class ProbeTimerTest {

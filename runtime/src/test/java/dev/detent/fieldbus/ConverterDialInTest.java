@@ -114,7 +114,7 @@ class ConverterDialInTest extends Bench {
     private void start(String scheme, String registration, String options) {
         frames = Scheme.of(scheme).frames();
         open(scheme + ":dial-in:" + registration + "/1?" + options);
-        listener = host.listenFor(Registration.READER, "tcp://127.0.0.1:0");
+        listener = host.listenFor(ModbusStream.REGISTRATION, "tcp://127.0.0.1:0");
     }
 
     private static Server.Conduct serving(Machine unit) {

@@ -14,6 +14,7 @@ import dev.detent.api.Result;
 import dev.detent.modbus.Identification;
 import dev.detent.modbus.ModbusRequest;
 import dev.detent.modbus.ModbusValues;
+import dev.detent.pdu.ModbusFunction;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -128,7 +129,8 @@ abstract class ForeignServerContract extends Bench {
     }
 
     private DirectBuffer run(ModbusRequest filled) {
-        Result result = doses.call(filled, filled.function().writes() ? Key.of(++lastKey) : Key.NONE, PATIENCE);
+        Result result = doses.call(
+                filled, ModbusFunction.named(filled.operation()).writes() ? Key.of(++lastKey) : Key.NONE, PATIENCE);
         assertSucceeded(result);
         return result.bytes();
     }

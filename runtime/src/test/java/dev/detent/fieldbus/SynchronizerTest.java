@@ -4,7 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.modbus.ModbusRequest;
-import dev.detent.modbus.Pdu;
+import dev.detent.pdu.ModbusFunction;
+import dev.detent.pdu.Pdu;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Random;
@@ -49,18 +50,20 @@ class SynchronizerTest {
 
     /** Returns whether the wanted request was sent, and a reply believed. */
     private boolean takeTurn(ModbusRequest wanted, int faultPercent) {
-        Check check = synchronizer.checkBefore(wanted.function().code(), replyLength(wanted));
+        Check check = synchronizer.checkBefore(
+                ModbusFunction.named(wanted.operation()).code(), replyLength(wanted));
         ModbusRequest request = check == null ? wanted : check.fill(new ModbusRequest(), 0);
-        synchronizer.onSent(check, request.function().code(), replyLength(request));
+        synchronizer.onSent(check, ModbusFunction.named(request.operation()).code(), replyLength(request));
         if (random.nextInt(300) >= faultPercent) {
             send(request, check == null ? random.nextInt(300) < faultPercent : !hasCheckedRegister);
         }
         while (!onTheirWay.isEmpty() && random.nextInt(100) >= faultPercent) {
             Reply reply = onTheirWay.remove();
-            boolean fits = reply.to.function() == request.function()
+            boolean fits = ModbusFunction.named(reply.to.operation()) == ModbusFunction.named(request.operation())
                     && (reply.length == Pdu.EXCEPTION_LENGTH || reply.length == replyLength(request));
             if (!fits) {
-                synchronizer.onOtherReply(reply.to.function().code(), reply.length);
+                synchronizer.onOtherReply(
+                        ModbusFunction.named(reply.to.operation()).code(), reply.length);
             } else if (synchronizer.onFittingReply(reply.length)) {
                 return check == null && isBelieved(request, reply);
             }
@@ -79,7 +82,7 @@ class SynchronizerTest {
     }
 
     private void send(ModbusRequest request, boolean refused) {
-        if (answersInputs || request.function().code() != 4) {
+        if (answersInputs || ModbusFunction.named(request.operation()).code() != 4) {
             onTheirWay.add(new Reply(request, refused ? Pdu.EXCEPTION_LENGTH : replyLength(request)));
         }
     }
@@ -94,6 +97,6 @@ class SynchronizerTest {
     }
 
     private static int replyLength(ModbusRequest request) {
-        return Pdu.replyLength(request.function(), request.pdu(), Set.of());
+        return Pdu.replyLength(ModbusFunction.named(request.operation()), request.pdu(), Set.of());
     }
 }

@@ -14,7 +14,7 @@ import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.Log;
+import dev.detent.log.JournalWork;
 import dev.detent.log.OpenMode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +50,8 @@ public final class FrameFuzzer {
     private FrameFuzzer() {}
 
     public static void fuzzerInitialize() throws IOException {
-        environment = new Environment(() -> nowNs, () -> nowNs, new SplittableRandom(1)::nextLong, Log::startThreads);
+        environment =
+                new Environment(() -> nowNs, () -> nowNs, new SplittableRandom(1)::nextLong, JournalWork::startThreads);
         JournalOptions quick = JournalOptions.defaults().withDurability(Durability.PROCESS_CRASH);
         detent = Detent.builder()
                 .inline()

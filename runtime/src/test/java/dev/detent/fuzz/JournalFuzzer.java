@@ -10,8 +10,8 @@ import dev.detent.chronicle.ChronicleStore;
 import dev.detent.log.Findings;
 import dev.detent.log.JournalException;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.JournalReader;
 import dev.detent.log.OpenMode;
+import dev.detent.wal.StoreReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,6 +70,6 @@ public final class JournalFuzzer {
     }
 
     private static Findings read() {
-        return JournalReader.of(ChronicleStore.at(folder)).readAll((buffer, offset, length) -> {});
+        return StoreReader.of(ChronicleStore.at(folder)).readAll((buffer, offset, length) -> {});
     }
 }

@@ -1,8 +1,8 @@
 package dev.detent.ledger;
 
 import dev.detent.bytes.ArrayBuffer;
-import dev.detent.log.Journal;
 import dev.detent.record.MessageHeaderDecoder;
+import dev.detent.wal.Journal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

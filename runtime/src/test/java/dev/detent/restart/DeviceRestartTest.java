@@ -9,11 +9,11 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
-import dev.detent.api.Limits;
 import dev.detent.api.Operation;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.handler.Records;
+import dev.detent.limits.Limits;
 import dev.detent.log.JournalOptions;
 import dev.detent.record.ProgressDecoder;
 import dev.detent.record.StateChangedDecoder;

@@ -4,9 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.log.HistoryHandler;
-import dev.detent.log.JournalReader;
 import dev.detent.record.MessageHeaderDecoder;
 import dev.detent.store.EntryHandler;
+import dev.detent.wal.StoreReader;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -50,7 +50,7 @@ final class Folders {
     /** Every record of the history, without those of checkpoints. */
     static List<Written> history(Path folder) {
         List<Written> history = new ArrayList<>();
-        JournalReader.of(ChronicleStore.at(folder)).readAll(new HistoryHandler() {
+        StoreReader.of(ChronicleStore.at(folder)).readAll(new HistoryHandler() {
             private long batch;
 
             @Override

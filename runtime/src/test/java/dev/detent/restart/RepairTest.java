@@ -24,14 +24,14 @@ import dev.detent.ledger.HostStream;
 import dev.detent.ledger.LedgerSalvage;
 import dev.detent.log.JournalException;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.JournalReader;
-import dev.detent.log.Log;
 import dev.detent.log.OpenMode;
 import dev.detent.log.Side;
 import dev.detent.record.IntentsDecoder;
 import dev.detent.record.MessageHeaderEncoder;
 import dev.detent.record.StateChangedDecoder;
 import dev.detent.record.StreamNamedDecoder;
+import dev.detent.wal.Log;
+import dev.detent.wal.StoreReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -175,7 +175,7 @@ class RepairTest extends Plant {
     @EnumSource
     void whicheverRecordsAreLostTheSalvageIsAWholeLedgerThatDeniesNothing(Side side) {
         writeVariedHistory();
-        JournalReader reader = JournalReader.of(ChronicleStore.at(side == Side.HOST ? folder : pump.folder));
+        StoreReader reader = StoreReader.of(ChronicleStore.at(side == Side.HOST ? folder : pump.folder));
         SplittableRandom random = new SplittableRandom(1);
         for (int round = 0; round < 300; round++) {
             int percent = random.nextInt(90);

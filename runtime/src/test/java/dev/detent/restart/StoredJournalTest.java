@@ -27,13 +27,13 @@ import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.Spending;
 import dev.detent.log.HistoryHandler;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.JournalReader;
-import dev.detent.log.Ledger;
 import dev.detent.log.OpenMode;
 import dev.detent.log.Side;
 import dev.detent.record.FinishedRunDecoder;
 import dev.detent.record.IndexEntryDecoder;
 import dev.detent.record.MessageHeaderDecoder;
+import dev.detent.wal.Ledger;
+import dev.detent.wal.StoreReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -84,7 +84,7 @@ class StoredJournalTest extends Plant {
         Set<Integer> found = new TreeSet<>();
         for (Path pair : pairs()) {
             for (String side : List.of("host", "device")) {
-                JournalReader reader = JournalReader.of(ChronicleStore.at(pair.resolve(side)));
+                StoreReader reader = StoreReader.of(ChronicleStore.at(pair.resolve(side)));
                 Ledger ledger = reader.side() == Side.HOST ? new HostLedger() : new DeviceLedger();
                 HistoryHandler types = (buffer, offset, length) -> found.add(Folders.typeOf(buffer, offset));
                 assertTrue(reader.readAll(ledger::onRecord).isIntact());
@@ -199,7 +199,7 @@ class StoredJournalTest extends Plant {
 
     private void checkStory() {
         HostLedger ledger = new HostLedger();
-        JournalReader.of(ChronicleStore.at(folder)).readLatest(ledger::onRecord);
+        StoreReader.of(ChronicleStore.at(folder)).readLatest(ledger::onRecord);
         assertEquals(new Spending(1, false), ledger.devices().get(0).resets());
         startBoth();
         assertFalse(host.hasJournalGap());

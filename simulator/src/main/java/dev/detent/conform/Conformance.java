@@ -1,9 +1,9 @@
 package dev.detent.conform;
 
-import dev.detent.api.Limits;
 import dev.detent.api.Settings;
 import dev.detent.client.JvmFlags;
 import dev.detent.ledger.DeviceStream;
+import dev.detent.limits.Limits;
 import dev.detent.link.Address;
 import dev.detent.link.Transport;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package dev.detent.conform;
 
 import static dev.detent.conform.Check.require;
 
-import dev.detent.api.Names;
 import dev.detent.conform.Heard.ControlAnswer;
 import dev.detent.conform.Heard.Envelope;
 import dev.detent.conform.Heard.Offer;
 import dev.detent.conform.Heard.Unwelcome;
 import dev.detent.conform.Heard.Welcome;
+import dev.detent.limits.Names;
 import dev.detent.protocol.FrameSizes;
 import dev.detent.wire.ControlEncoder;
 import dev.detent.wire.MessageHeaderEncoder;

@@ -7,8 +7,8 @@ import static dev.detent.wire.Verdict.NOT_OWNER;
 import static dev.detent.wire.Verdict.NO_RECORD;
 import static dev.detent.wire.Verdict.TOO_LARGE;
 
-import dev.detent.api.Names;
 import dev.detent.conform.Heard.Answer;
+import dev.detent.limits.Names;
 import dev.detent.protocol.FrameSizes;
 import java.util.List;
 

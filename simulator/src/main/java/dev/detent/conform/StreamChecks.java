@@ -8,8 +8,8 @@ import static dev.detent.wire.Verdict.EXPIRED;
 import static dev.detent.wire.Verdict.NO_RECORD;
 import static dev.detent.wire.Verdict.STREAMS_FULL;
 
-import dev.detent.api.Names;
 import dev.detent.conform.Heard.Answer;
+import dev.detent.limits.Names;
 import dev.detent.wire.WireRecords;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.detent.check.Promise;
 import dev.detent.check.Violation;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.JournalReader;
+import dev.detent.wal.StoreReader;
 import dev.detent.world.Dice;
 import dev.detent.world.Machine;
 import java.time.Duration;
@@ -38,7 +38,7 @@ final class Journals {
         if (options.retentionBytes() != AMPLE_BYTES) {
             checkBounded(machine, options);
         } else if (machine.disk().usedBytes() > 0
-                && JournalReader.of(machine.disk().forReading()).verify().startSequence() > 0) {
+                && StoreReader.of(machine.disk().forReading()).verify().startSequence() > 0) {
             throw new Violation(Promise.P7, machine.name(), "deleted history that was neither too old nor too much");
         }
     }

@@ -9,9 +9,9 @@ import dev.detent.RuntimeBuilder;
 import dev.detent.link.Address;
 import dev.detent.link.Link;
 import dev.detent.link.LinkHandler;
-import dev.detent.log.Journal;
-import dev.detent.log.Log;
 import dev.detent.store.Store;
+import dev.detent.wal.Journal;
+import dev.detent.wal.Log;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.agrona.concurrent.IdleStrategy;
@@ -49,7 +49,7 @@ public final class Incarnation {
     /** Makes a host or a device run in this process. */
     public <B extends RuntimeBuilder<B>> B equip(B builder) {
         Environment environment =
-                new Environment(machine::clockNs, machine::utcNs, world.dice()::next, opened -> log = opened);
+                new Environment(machine::clockNs, machine::utcNs, world.dice()::next, opened -> log = (Log) opened);
         return builder.inline().environment(environment).transport(transport).idle(Wait::new);
     }
 

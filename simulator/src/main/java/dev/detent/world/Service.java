@@ -4,7 +4,7 @@ import static dev.detent.world.World.MICROSECOND;
 import static dev.detent.world.World.MILLISECOND;
 
 import dev.detent.log.JournalException;
-import dev.detent.log.Maintenance;
+import dev.detent.wal.Maintenance;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

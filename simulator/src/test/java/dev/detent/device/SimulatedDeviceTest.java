@@ -13,6 +13,7 @@ import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.handler.Records;
+import dev.detent.injection.Faults;
 import dev.detent.log.OpenMode;
 import dev.detent.transport.LinkOptions;
 import dev.detent.transport.StandardTransport;

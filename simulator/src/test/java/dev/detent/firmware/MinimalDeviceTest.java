@@ -19,8 +19,8 @@ import dev.detent.api.Settings;
 import dev.detent.api.StreamKind;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
-import dev.detent.log.Log;
 import dev.detent.log.OpenMode;
+import dev.detent.wal.Log;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,7 +67,7 @@ class MinimalDeviceTest {
                 .inline()
                 .transport(bench)
                 .environment(new Environment(
-                        () -> nowNs += 100, () -> nowNs, new Random(~seed)::nextLong, opened -> log = opened))
+                        () -> nowNs += 100, () -> nowNs, new Random(~seed)::nextLong, opened -> log = (Log) opened))
                 .settings(Settings.builder().journal(journal).build())
                 .open(journalFolder, OpenMode.CREATE);
         device = host.device("pump", Bench.ADDRESS);

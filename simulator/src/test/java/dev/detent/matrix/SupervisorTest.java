@@ -24,9 +24,9 @@ import dev.detent.health.Counter;
 import dev.detent.health.Stage;
 import dev.detent.health.Stall;
 import dev.detent.ledger.RecoveryStep;
-import dev.detent.log.JournalReader;
 import dev.detent.record.MessageHeaderDecoder;
 import dev.detent.record.RecoveryDecoder;
+import dev.detent.wal.StoreReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -290,7 +290,7 @@ class SupervisorTest {
     private static List<String> journaledSteps(Site site) {
         site.world.runFor(100 * MILLISECOND);
         List<String> steps = new ArrayList<>();
-        JournalReader.of(site.store()).readAll((buffer, offset, length) -> {
+        StoreReader.of(site.store()).readAll((buffer, offset, length) -> {
             MessageHeaderDecoder header = new MessageHeaderDecoder().wrap(buffer, offset);
             if (header.templateId() == RecoveryDecoder.TEMPLATE_ID) {
                 RecoveryDecoder record = new RecoveryDecoder().wrapAndApplyHeader(buffer, offset, header);

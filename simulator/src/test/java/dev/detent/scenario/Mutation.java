@@ -67,8 +67,8 @@ enum Mutation {
             "((!key.finished() || question == Question.RESOLVE) && !prober")),
 
     A_FINDING_IS_NOT_FLUSHED(runtime("Resolver", "host.runDurably(engine -> {});", "")),
-    THE_FLUSHER_FORCES_NOTHING(journal("log/Flusher", "active.appender.force();", "")),
-    A_COMPLETE_SEGMENT_IS_NOT_FORCED(journal("log/Flusher", "complete.appender.force();", "")),
+    THE_FLUSHER_FORCES_NOTHING(journal("wal/Flusher", "active.appender.force();", "")),
+    A_COMPLETE_SEGMENT_IS_NOT_FORCED(journal("wal/Flusher", "complete.appender.force();", "")),
 
     THE_FINGERPRINT_IGNORES_THE_LAST_BYTES(codec("run/Fingerprint", "return mix(hash, rest);", "return mix(hash, 0);")),
     THE_OPCODE_IS_JOURNALED_AS_THE_INDEX(
@@ -101,12 +101,12 @@ enum Mutation {
             "progress.onTaken(); journal.gaps().onUseByOthers(stream);",
             "progress.onTaken();")),
 
-    A_RESTORED_BACKUP_PASSES_FOR_THE_JOURNAL(journal("log/Recovery", "requireOwnFiles(store, found);", "")),
+    A_RESTORED_BACKUP_PASSES_FOR_THE_JOURNAL(journal("wal/Recovery", "requireOwnFiles(store, found);", "")),
     A_REPLACEMENT_JOURNAL_HAS_NO_GAP(runtime("Detent", "replacing ? Origin.REPLACEMENT : Origin.NEW", "Origin.NEW")),
     HISTORY_AGES_BY_A_LEAP_OF_THE_CLOCK(
-            journal("log/AgeClock", "Math.abs(stepNs) <= longestStepNs(retention)", "stepNs > 0")),
+            journal("wal/AgeClock", "Math.abs(stepNs) <= longestStepNs(retention)", "stepNs > 0")),
     A_LACK_OF_DESCRIPTORS_STOPS_THE_JOURNAL(
-            journal("log/Preparer", "catch (ShortageException e)", "catch (DiskFullException e)")),
+            journal("wal/Preparer", "catch (ShortageException e)", "catch (DiskFullException e)")),
     A_SUSPEND_IS_NOT_COUNTED(runtime("engine/Engine", "(missedNs != 0)", "(false)")),
     AN_ABSENT_DEVICE_FAILS_FOR_GOOD(runtime("api/Settings", "usualRedial ? SLOW_REDIAL : slowRedial", "slowRedial")),
     AN_ERROR_IN_A_HANDLER_KILLS_THE_DEVICE(runtime(

@@ -1,6 +1,6 @@
 package dev.detent.http;
 
-import dev.detent.api.Limits;
+import dev.detent.limits.Limits;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

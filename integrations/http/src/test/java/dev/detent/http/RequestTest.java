@@ -14,10 +14,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
-import dev.detent.api.Limits;
 import dev.detent.api.Operation;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
+import dev.detent.limits.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -23,6 +23,7 @@ import org.postgresql.ds.PGSimpleDataSource;
  * @param location the URL without anything secret
  */
 record JournalUrl(DataSource source, String name, String location, Duration lease, boolean losslessFailover) {
+    static final Pattern PASSWORD = Pattern.compile("(?i)(password=)[^&\\s]*|(//[^:/?\\s]*:)\\S*(?=@)");
     private static final String FORM = "postgresql://HOST:PORT/DATABASE?user=USER&journal=NAME";
     private static final Pattern SCHEME = Pattern.compile("(?i)(jdbc:)?postgres(ql)?:");
     private static final Pattern URL = Pattern.compile(

@@ -23,6 +23,7 @@ import dev.detent.api.Settings;
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.log.JournalException;
 import dev.detent.log.JournalOptions;
+import dev.detent.log.JournalStore;
 import dev.detent.log.OpenMode;
 import dev.detent.store.IndexContract;
 import dev.detent.store.Store;
@@ -83,7 +84,7 @@ class PostgresJournalTest {
     class ItsIndex extends IndexContract {
         @Override
         protected Store newStore() {
-            return journal();
+            return Store.of(journal());
         }
     }
 
@@ -296,7 +297,7 @@ class PostgresJournalTest {
     }
 
     private Store beforeEachNewSegment(Runnable mishap) {
-        Store real = journal();
+        Store real = Store.of(journal());
         return (Store) Proxy.newProxyInstance(
                 Store.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("prepare")) {
@@ -315,7 +316,7 @@ class PostgresJournalTest {
                 .withLease(SHORT_LEASE);
     }
 
-    private static JournalException refusal(Store journal) {
+    private static JournalException refusal(JournalStore journal) {
         return assertThrows(JournalException.class, () -> Detent.builder().open(journal, OpenMode.OPEN));
     }
 

@@ -9,9 +9,9 @@ import dev.detent.api.Settings;
 import dev.detent.driver.Driver;
 import dev.detent.health.Health;
 import dev.detent.health.MicrometerBinder;
+import dev.detent.log.JournalStore;
 import dev.detent.log.OpenMode;
 import dev.detent.postgresql.PostgresJournal;
-import dev.detent.store.Store;
 import dev.detent.transport.LinkOptions;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -47,7 +47,7 @@ public final class DetentAutoConfiguration {
     @Bean
     DetentHost detentHost(
             DetentProperties properties,
-            ObjectProvider<Store> store,
+            ObjectProvider<JournalStore> store,
             ObjectProvider<Driver> drivers,
             ObjectProvider<DetentCustomizer> customizers,
             ObjectProvider<SslBundles> bundles,
@@ -65,7 +65,7 @@ public final class DetentAutoConfiguration {
     }
 
     private static Function<Standby.Listener, Standby> standBy(
-            Detent.Builder builder, DetentProperties.Journal journal, @Nullable Store store) {
+            Detent.Builder builder, DetentProperties.Journal journal, @Nullable JournalStore store) {
         OpenMode mode = journal.modeOrDefault();
         String folder = journal.folder();
         if (folder != null) {
@@ -106,7 +106,7 @@ public final class DetentAutoConfiguration {
     static final class DatabaseConfiguration {
         @Bean
         @ConditionalOnMissingBean
-        Store detentJournal(DataSource database, DetentProperties properties) {
+        JournalStore detentJournal(DataSource database, DetentProperties properties) {
             DetentProperties.Journal given = properties.journal();
             PostgresJournal journal = PostgresJournal.in(database, requireNonNull(given.name()))
                     .withLease(requireNonNullElse(given.lease(), PostgresJournal.DEFAULT_LEASE));

@@ -1,0 +1,54 @@
+package dev.detent.wal;
+
+import dev.detent.store.Mark;
+import java.io.IOException;
+
+/** Forces what was written. Whatever is appended during one flush shares the next. */
+final class Flusher implements Worker.Job {
+    private final Progress progress;
+    private final Mark mark;
+    private final Worker archivist;
+    private final boolean waitsForDisk;
+
+    /** Unless batches wait for the disk, a complete segment is forced only as it is sealed, which is far cheaper. */
+    Flusher(Progress progress, Mark mark, Worker archivist, boolean waitsForDisk) {
+        this.waitsForDisk = waitsForDisk;
+        this.progress = progress;
+        this.mark = mark;
+        this.archivist = archivist;
+    }
+
+    @Override
+    public int doWork() throws IOException {
+        long flushed = progress.flushed.get();
+        boolean wanted = progress.flushWanted > flushed;
+        // Read before the active segment, so that no batch up to here can lie in a later one.
+        long appended = progress.appended.get();
+        Segment active = progress.active;
+        int work = 0;
+        while (progress.unforced != active) {
+            Segment complete = progress.unforced;
+            if (waitsForDisk) {
+                complete.appender.force();
+            }
+            progress.unforced = complete.successor();
+            archivist.wake();
+            work++;
+        }
+        if (wanted && appended > flushed) {
+            active.appender.force();
+            if (!progress.hasFailed()) {
+                // The mark first: whatever anyone has seen as flushed, recovery will insist on.
+                mark.set(appended);
+                progress.flushed.set(appended);
+                progress.announce();
+            }
+            if (!progress.markIsWatched) {
+                progress.markIsWatched = true;
+                archivist.wake();
+            }
+            work++;
+        }
+        return work;
+    }
+}
