@@ -1,6 +1,7 @@
 package dev.detent.engine;
 
 import dev.detent.api.Reason;
+import dev.detent.api.RecoveryStep;
 import dev.detent.ledger.Gaps;
 import dev.detent.ledger.HostDevice;
 import dev.detent.ledger.HostLedger;
@@ -8,7 +9,6 @@ import dev.detent.ledger.HostRecorder;
 import dev.detent.ledger.JournalOutput;
 import dev.detent.ledger.Marks;
 import dev.detent.ledger.Origin;
-import dev.detent.ledger.RecoveryStep;
 import dev.detent.protocol.Acquaintance;
 import dev.detent.protocol.LineContext;
 import dev.detent.store.Lease;

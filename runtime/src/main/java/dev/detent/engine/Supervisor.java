@@ -2,11 +2,11 @@ package dev.detent.engine;
 
 import dev.detent.api.DeviceState;
 import dev.detent.api.Reason;
+import dev.detent.api.RecoveryStep;
 import dev.detent.api.Remedy;
 import dev.detent.api.Settings;
 import dev.detent.health.Counter;
 import dev.detent.ledger.HostDevice;
-import dev.detent.ledger.RecoveryStep;
 import dev.detent.monitor.Outage;
 import dev.detent.monitor.Tally;
 import dev.detent.monitor.TurnClock;

@@ -1,9 +1,9 @@
 package dev.detent.engine;
 
+import dev.detent.api.RecoveryStep;
 import dev.detent.api.Remedy;
 import dev.detent.health.Counter;
 import dev.detent.ledger.HostDevice;
-import dev.detent.ledger.RecoveryStep;
 import java.util.Objects;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;

@@ -3,6 +3,7 @@ package dev.detent.ledger;
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.Outcome;
+import dev.detent.api.RecoveryStep;
 import dev.detent.api.Result;
 import dev.detent.api.StreamKind;
 import dev.detent.hotpath.ByteCopy;

@@ -1,4 +1,4 @@
-package dev.detent.ledger;
+package dev.detent.api;
 
 /** What the supervisor journals. The codes are part of the journal's format. */
 public enum RecoveryStep {
