@@ -34,6 +34,11 @@
     </dependency>
     <dependency>
       <groupId>dev.detent</groupId>
+      <artifactId>detent-mqtt</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.detent</groupId>
       <artifactId>detent-postgresql</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -114,6 +119,8 @@
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>

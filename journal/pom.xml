@@ -32,7 +32,7 @@
 
   <build>
     <plugins>
-      <!-- Every store has to pass the same contract, so its tests are shared. -->
+      <!-- Every store has to pass the same contract, so its tests are shared, and so are the helpers of all tests. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

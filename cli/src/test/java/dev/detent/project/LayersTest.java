@@ -25,6 +25,7 @@ class LayersTest {
                     "limits api link driver handler counters health monitor hotpath window ledger protocol fieldbus engine endpoint transport client inspect ",
                     "world device injection check scenario kit matrix conform",
                     "http",
+                    "mqtt",
                     "postgresql",
                     "render command")
             .flatMap(module -> Stream.of(module.split(" ", -1)))

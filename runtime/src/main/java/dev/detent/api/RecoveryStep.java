@@ -1,6 +1,6 @@
 package dev.detent.api;
 
-/** What the supervisor journals. The codes are part of the journal's format. */
+/** A step in the recovery of a device, as the journal records it. The codes are part of the journal's format. */
 public enum RecoveryStep {
     DISCONNECTED(1),
     FAILED(2),
