@@ -5,14 +5,12 @@ import dev.detent.limits.Limits;
 import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import java.lang.System.Logger.Level;
-import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -59,8 +57,9 @@ public final class BlockingDriver<T> implements Driver {
     private final int threads;
     private final Executor executor;
     private final AtomicInteger jobs = new AtomicInteger();
-    private final Queue<Runnable> waitingOpens = new ArrayDeque<>();
-    private int opensUnderWay;
+
+    /** Opening a device that is switched off takes long, so half of the threads are kept for those that work. */
+    private final Executor opens;
 
     private BlockingDriver(Builder<T> builder) {
         scheme = builder.scheme;
@@ -70,53 +69,29 @@ public final class BlockingDriver<T> implements Driver {
         describer = builder.describer;
         threads = builder.threads;
         executor = builder.executor != null ? builder.executor : newPool("detent-driver-" + scheme, threads);
+        opens = new LimitedExecutor(this::dispatch, Math.max(1, threads / 2));
     }
 
     public static <T> Builder<T> builder(String scheme, Opener<T> opener) {
         return new Builder<>(scheme, opener);
     }
 
-    /** Its threads end when they are idle, so it needs no shutdown. */
+    /**
+     * A pool of a fixed size would start a thread for each call until it is full, and then take them in turn. This one
+     * uses the thread that was busy last, whose caches are warm. Its threads end when idle, so it needs no shutdown.
+     */
     private static Executor newPool(String name, int size) {
-        ThreadPoolExecutor pool =
-                new ThreadPoolExecutor(size, size, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), job -> {
-                    Thread thread = new Thread(job, name);
-                    thread.setDaemon(true);
-                    return thread;
-                });
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
+        Executor pool = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), job -> {
+            Thread thread = new Thread(job, name);
+            thread.setDaemon(true);
+            return thread;
+        });
+        return new LimitedExecutor(pool, size);
     }
 
     private void dispatch(Runnable job) {
         jobs.incrementAndGet();
         executor.execute(job);
-    }
-
-    /** Opening a device that is switched off takes long, so half of the threads are kept for those that work. */
-    private void dispatchOpen(Runnable open) {
-        synchronized (waitingOpens) {
-            if (opensUnderWay >= Math.max(1, threads / 2)) {
-                waitingOpens.add(open);
-                return;
-            }
-            opensUnderWay++;
-        }
-        dispatch(() -> {
-            open.run();
-            onOpenEnded();
-        });
-    }
-
-    private void onOpenEnded() {
-        Runnable next;
-        synchronized (waitingOpens) {
-            opensUnderWay--;
-            next = waitingOpens.poll();
-        }
-        if (next != null) {
-            dispatchOpen(next);
-        }
     }
 
     /** Mends or refuses what a describer says that cannot hold for calls into a library. */
@@ -179,7 +154,7 @@ public final class BlockingDriver<T> implements Driver {
                 context.disconnected(whyStuck());
                 return;
             }
-            start(context.host().nowNs() + LONGEST_OPEN_NS, BlockingDriver.this::dispatchOpen, () -> {
+            start(context.host().nowNs() + LONGEST_OPEN_NS, opens, () -> {
                 closeDevice();
                 if (connection != own) {
                     return;

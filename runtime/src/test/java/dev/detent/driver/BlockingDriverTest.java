@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -194,6 +195,21 @@ class BlockingDriverTest extends DriverRig {
 
         switchedOn.complete(null);
         waiting.forEach(DriverRig::assertExecuted);
+    }
+
+    @Test
+    void aThreadIsStartedOnlyWhenNoneIsIdle() {
+        Set<Thread> callers = ConcurrentHashMap.newKeySet();
+        afterDose = () -> callers.add(Thread.currentThread());
+        start(acme().threads(64).build());
+        CommandStream stream = connected("a");
+
+        for (long key = 1; key <= 10; key++) {
+            assertExecuted(dose(stream, key, PATIENCE));
+            await(() -> callers.stream().allMatch(thread -> thread.getState() == Thread.State.TIMED_WAITING));
+        }
+
+        assertTrue(callers.size() < 5, callers.size() + " threads made 10 calls");
     }
 
     @Test
