@@ -223,16 +223,15 @@ final class TlsLink extends BaseLink implements LinkHandler, Polled {
     }
 
     private void decrypt() {
-        int length;
-        try {
-            length = session().decrypt();
-        } catch (SSLException e) {
-            fail(e);
-            return;
-        }
+        int length = session().decrypt();
+        // A key update asks for an answer.
         flush();
         if (length > 0) {
             deliver(session().decrypted(), 0, length);
+        }
+        SSLException end = session().endOfInput();
+        if (end != null) {
+            fail(end);
         }
     }
 

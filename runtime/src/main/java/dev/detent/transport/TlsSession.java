@@ -15,6 +15,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An {@link SSLEngine} with its buffers. One thread at a time uses it: a worker in the handshake, then the poller. It
@@ -48,6 +49,8 @@ final class TlsSession {
     // Both are kept ready to be written to.
     private ByteBuffer cipherIn = ByteBuffer.allocate(0);
     private ByteBuffer cipherOut = ByteBuffer.allocate(0);
+
+    private @Nullable SSLException endOfInput;
 
     private TlsSession(SSLEngine engine, SSLParameters parameters, boolean allowsTls12) throws SSLException {
         this.engine = engine;
@@ -109,10 +112,15 @@ final class TlsSession {
     /** Goes as far as the bytes received allow, which can be slow. True once the peer has proved who it is. */
     boolean handshake() throws SSLException {
         SCRATCH.get().plain.clear();
-        while (doChores()) {
-            if (!unwrap()) {
-                return false;
+        cipherIn.flip();
+        try {
+            while (runPendingSteps()) {
+                if (!unwrap()) {
+                    return false;
+                }
             }
+        } finally {
+            cipherIn.compact();
         }
         // An engine that has given up is not handshaking either. Then this throws.
         requireInDate((X509Certificate) engine.getSession().getPeerCertificates()[0]);
@@ -138,13 +146,30 @@ final class TlsSession {
         }
     }
 
-    /** Decrypts every whole record received into {@link #decrypted}, and returns the length. */
-    int decrypt() throws SSLException {
+    /**
+     * Decrypts every whole record received into {@link #decrypted}, and returns the length. It stops at an alert or a
+     * record that is not authentic. The bytes before that still count, and {@link #endOfInput} then has the cause.
+     */
+    int decrypt() {
         ByteBuffer plain = SCRATCH.get().plain.clear();
-        while (cipherIn.position() > 0 && unwrap()) {
-            doChores();
+        int length = 0;
+        cipherIn.flip();
+        try {
+            while (cipherIn.hasRemaining() && unwrap()) {
+                length = plain.position();
+                runPendingSteps();
+            }
+        } catch (SSLException e) {
+            endOfInput = e;
         }
-        return plain.position();
+        cipherIn.compact();
+        return length;
+    }
+
+    /** Why nothing more can be decrypted, or null. */
+    @Nullable
+    SSLException endOfInput() {
+        return endOfInput;
     }
 
     /** Valid until this thread next decrypts, in any session. */
@@ -175,7 +200,7 @@ final class TlsSession {
     }
 
     /** Does what the engine asks for that needs nothing from the peer. True if it then waits for the peer. */
-    private boolean doChores() throws SSLException {
+    private boolean runPendingSteps() throws SSLException {
         while (true) {
             switch (engine.getHandshakeStatus()) {
                 case NEED_TASK -> engine.getDelegatedTask().run();
@@ -202,11 +227,10 @@ final class TlsSession {
         return status;
     }
 
-    /** False if no whole record is there. */
+    /** Takes one record from the flipped input, or returns false if no whole one is there. */
     private boolean unwrap() throws SSLException {
         SSLEngineResult.Status status =
-                engine.unwrap(cipherIn.flip(), SCRATCH.get().plain).getStatus();
-        cipherIn.compact();
+                engine.unwrap(cipherIn, SCRATCH.get().plain).getStatus();
         if (status == SSLEngineResult.Status.BUFFER_UNDERFLOW) {
             return false;
         }

@@ -38,6 +38,18 @@ abstract class ConnectionContract extends LinkContract {
     }
 
     @Test
+    void aLastReplyArrivesThoughTheCloseFollowsAtOnce() {
+        Rig.Pair pair = pair();
+        pair.device().send("done");
+        pair.device().link.onAnswered();
+        pair.device().link.close();
+
+        rig.until(pair.host()::isClosed);
+
+        assertEquals("done", pair.host().text());
+    }
+
+    @Test
     void aCloseWakesTheOtherSide() {
         List<Rig.Pair> pairs = Stream.generate(this::pair).limit(7).toList();
         rig.settle();
