@@ -81,11 +81,12 @@ public final class BlockingDriver<T> implements Driver {
      * uses the thread that was busy last, whose caches are warm. Its threads end when idle, so it needs no shutdown.
      */
     private static Executor newPool(String name, int size) {
-        Executor pool = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), job -> {
-            Thread thread = new Thread(job, name);
-            thread.setDaemon(true);
-            return thread;
-        });
+        Executor pool =
+                new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), job -> {
+                    Thread thread = new Thread(job, name);
+                    thread.setDaemon(true);
+                    return thread;
+                });
         return new LimitedExecutor(pool, size);
     }
 

@@ -2,6 +2,7 @@ package dev.detent.http;
 
 import dev.detent.limits.Limits;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -17,7 +18,10 @@ import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
+import org.apache.hc.core5.http.impl.io.DefaultHttpResponseParser;
 import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
+import org.apache.hc.core5.http.io.HttpMessageParser;
+import org.apache.hc.core5.http.io.SessionInputBuffer;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +43,9 @@ final class HttpSocket implements AutoCloseable {
             .build();
     private static final HttpRequestExecutor EXECUTOR = new HttpRequestExecutor();
 
-    private final DefaultBHttpClientConnection connection = new DefaultBHttpClientConnection(LIMITS);
+    private final ReplyParser parser = new ReplyParser();
+    private final DefaultBHttpClientConnection connection =
+            new DefaultBHttpClientConnection(LIMITS, null, null, null, null, null, limits -> parser);
     private final Socket socket;
     private long answeredNs;
     private boolean keptAlive;
@@ -105,6 +111,9 @@ final class HttpSocket implements AutoCloseable {
 
     /** The server may have closed its end, and bytes that nobody asked for would pass for the next reply. */
     private boolean isQuiet() throws IOException {
+        if (parser.hasUnreadBytes()) {
+            return false;
+        }
         SocketChannel channel = socket.getChannel();
         channel.configureBlocking(false);
         boolean quiet = channel.read(ByteBuffer.allocate(1)) == 0;
@@ -120,5 +129,23 @@ final class HttpSocket implements AutoCloseable {
             CloseHelper.quietClose(connection);
         }
         CloseHelper.quietClose(socket);
+    }
+
+    /** The library's parser. Only through it can one see the bytes that the library and TLS have read ahead. */
+    private static final class ReplyParser implements HttpMessageParser<ClassicHttpResponse> {
+        private final DefaultHttpResponseParser standard = new DefaultHttpResponseParser(LIMITS);
+        private @Nullable SessionInputBuffer buffered;
+        private InputStream input = InputStream.nullInputStream();
+
+        @Override
+        public ClassicHttpResponse parse(SessionInputBuffer buffer, InputStream in) throws IOException, HttpException {
+            buffered = buffer;
+            input = in;
+            return standard.parse(buffer, in);
+        }
+
+        boolean hasUnreadBytes() throws IOException {
+            return (buffered != null && buffered.length() > 0) || input.available() > 0;
+        }
     }
 }

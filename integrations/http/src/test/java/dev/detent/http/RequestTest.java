@@ -18,10 +18,15 @@ import dev.detent.api.Operation;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.limits.Limits;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -174,6 +179,36 @@ class RequestTest extends HttpRig {
         List<Integer> ports = locker.seen.stream().map(Locker.Seen::clientPort).toList();
         assertNotEquals(ports.get(0), ports.get(1));
         assertEquals(ports.get(2), ports.get(3));
+    }
+
+    @Test
+    void aReplyThatNobodyAskedForIsNotTakenForTheNextRequests() throws IOException {
+        byte[] twice = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n".repeat(2).getBytes(UTF_8);
+        byte[] refusal = "HTTP/1.1 400 No\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8);
+        try (ServerSocket server = new ServerSocket(0, 8, Locker.ANY_PORT.getAddress())) {
+            new Thread(() -> answerWith(server, List.of(twice, refusal).iterator())).start();
+            startAt("http://127.0.0.1:" + server.getLocalPort() + "?reuse=1m&harmless=400");
+
+            assertSucceeded(doors.call(HttpCommand.get("/open/1"), Key.of(1), PATIENCE));
+            assertEnded(
+                    NOT_EXECUTED, Reason.REJECTED, 400, doors.call(HttpCommand.get("/open/2"), Key.of(2), PATIENCE));
+        }
+    }
+
+    /** Writes the next reply after each request that has no body, on whichever connection that comes. */
+    private static void answerWith(ServerSocket server, Iterator<byte[]> replies) {
+        while (replies.hasNext()) {
+            try (Socket client = server.accept()) {
+                BufferedReader request = new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8));
+                for (String line = request.readLine(); line != null; line = request.readLine()) {
+                    if (line.isEmpty()) {
+                        client.getOutputStream().write(replies.next());
+                    }
+                }
+            } catch (IOException closed) {
+                return;
+            }
+        }
     }
 
     private boolean journalHolds(String text) throws IOException {
