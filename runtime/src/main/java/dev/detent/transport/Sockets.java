@@ -110,18 +110,21 @@ final class Sockets implements Polled, Poller.Sleep {
         if (links.size() > DIRECT_LIMIT) {
             return select();
         }
-        int events = 0;
+        // Listeners come first, so that reading the clock does not stand between a request and its answer.
+        int events = listeners > 0 && isTimeToAccept() ? select() : 0;
         for (Entry link : direct) {
             events += link.target.poll();
         }
-        if (listeners > 0) {
-            long nowNs = System.nanoTime();
-            if (nowNs - nextAcceptNs >= 0) {
-                nextAcceptNs = nowNs + ACCEPT_INTERVAL_NS;
-                events += select();
-            }
-        }
         return events;
+    }
+
+    private boolean isTimeToAccept() {
+        long nowNs = System.nanoTime();
+        if (nowNs - nextAcceptNs < 0) {
+            return false;
+        }
+        nextAcceptNs = nowNs + ACCEPT_INTERVAL_NS;
+        return true;
     }
 
     /** Returns false if there is no descriptor to spare for it just now. */
