@@ -3,7 +3,6 @@ package dev.detent;
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.QUICK;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -13,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -75,10 +75,10 @@ class AwkwardCallersTest {
         try (Detent detent = open(Duration.ofMillis(1))) {
             Device device = absentDevice(detent);
             CompletableFuture<Void> closed = device.stream("doses")
-                    .callAsync(PULSE, Key.of(1), payload(1), PATIENT)
+                    .callAsync(PULSE, Key.of(1), Payload.of(1), PATIENT)
                     .thenRun(detent::close);
             CompletableFuture<Result> read =
-                    device.stream("levels").callAsync(Operation.read("level"), Key.NONE, payload(0), PATIENT);
+                    device.stream("levels").callAsync(Operation.read("level"), Key.NONE, Payload.of(0), PATIENT);
             device.halt();
             closed.get(WAIT_SECONDS, SECONDS);
             assertEnded(Outcome.NOT_EXECUTED, Reason.CLOSED, read.get(WAIT_SECONDS, SECONDS));
@@ -101,13 +101,13 @@ class AwkwardCallersTest {
                 }))
                 .start();
         held.join();
-        CompletableFuture<Result> retried = stream.callAsync(PULSE, Key.of(1), payload(1), Duration.ZERO)
+        CompletableFuture<Result> retried = stream.callAsync(PULSE, Key.of(1), Payload.of(1), Duration.ZERO)
                 .thenCompose(first -> {
                     closer.start();
                     while (!isWaitingForCallbacks(closer)) {
                         LockSupport.parkNanos(1_000_000);
                     }
-                    return stream.callAsync(PULSE, Key.of(1), payload(1), PATIENT);
+                    return stream.callAsync(PULSE, Key.of(1), Payload.of(1), PATIENT);
                 });
         chained.complete(null);
         assertEquals(Reason.CLOSED, retried.get(WAIT_SECONDS, SECONDS).reason());
@@ -134,7 +134,7 @@ class AwkwardCallersTest {
             CommandStream stream = absentDevice(detent).stream("doses");
             Host host = detent.newInbox().host;
             CountDownLatch stopped = new CountDownLatch(8);
-            CompletableFuture<Result> late = stream.callAsync(PULSE, Key.of(1), payload(1), Duration.ofMillis(200));
+            CompletableFuture<Result> late = stream.callAsync(PULSE, Key.of(1), Payload.of(1), Duration.ofMillis(200));
             for (long i = stopped.getCount(); i > 0; i--) {
                 new Thread(() -> {
                             while (asking.get()) {
@@ -170,7 +170,7 @@ class AwkwardCallersTest {
         Operation operation = Operation.once("pulse");
         assertEquals(
                 Reason.CLOSED,
-                stream.call(operation, Key.of(1), payload(1), PATIENT).reason());
+                stream.call(operation, Key.of(1), Payload.of(1), PATIENT).reason());
         return new WeakReference<>(operation);
     }
 

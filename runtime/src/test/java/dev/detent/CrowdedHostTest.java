@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -149,7 +150,7 @@ class CrowdedHostTest {
 
         /** Both short and long ones, which cross the ring in different ways. */
         private byte[] payload(long key) {
-            return Arrays.copyOf(Workbench.payload(key), 8 + random.nextInt(100));
+            return Arrays.copyOf(Payload.of(key), 8 + random.nextInt(100));
         }
     }
 }

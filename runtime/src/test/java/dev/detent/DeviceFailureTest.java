@@ -4,7 +4,6 @@ import static dev.detent.Workbench.MOVE;
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.QUICK;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -16,6 +15,7 @@ import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -250,6 +250,7 @@ class DeviceFailureTest {
     }
 
     private static CompletableFuture<Result> jam(Detent host, DeviceServer server, long key) {
-        return host.device("pump", server.address()).stream("doses").callAsync(JAM, Key.of(key), payload(key), PATIENT);
+        return host.device("pump", server.address()).stream("doses")
+                .callAsync(JAM, Key.of(key), Payload.of(key), PATIENT);
     }
 }

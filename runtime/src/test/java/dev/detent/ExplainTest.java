@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.NextStep;
+import dev.detent.api.Payload;
 import dev.detent.inspect.Event;
 import dev.detent.inspect.Fault;
 import dev.detent.inspect.Inspection;
@@ -137,7 +138,7 @@ class ExplainTest {
         Key roundedUp = Key.of(created.plusMillis(322), "A7");
         try (Workbench bench = new Workbench(folder, host -> host.keysPerStream(2), device -> device)) {
             for (Key key : List.of(real, later(created, 2), later(created, 3), later(created, 4))) {
-                bench.stream.call(PULSE, key, Workbench.payload(1), Workbench.TIMEOUT);
+                bench.stream.call(PULSE, key, Payload.of(1), Workbench.TIMEOUT);
             }
         }
         for (Key typed : List.of(roundedUp, Key.of(created.minusMillis(678), "A7"))) {

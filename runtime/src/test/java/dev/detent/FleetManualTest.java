@@ -1,5 +1,6 @@
 package dev.detent;
 
+import static dev.detent.testing.Ports.freePort;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -7,8 +8,6 @@ import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
 import dev.detent.api.Payload;
 import dev.detent.handler.DeviceDefinition;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -31,10 +30,7 @@ class FleetManualTest {
         DeviceDefinition locker = DeviceDefinition.builder()
                 .guarded("pulse", call -> opened.add(call.payload().getLong(0)))
                 .build();
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = freePort();
         try (Detent detent = Detent.create(folder.resolve("host"))) {
             CommandStream doors = ManualSample.of("fleets.md", "detent.listen")
                     .replacing("7404", port)

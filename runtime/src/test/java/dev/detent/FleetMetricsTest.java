@@ -28,15 +28,15 @@ class FleetMetricsTest {
 
     @Test
     void allOfAFleetAreCountedAndThoseInTroubleAreListed() throws IOException {
-        try (Depot depot = new Depot(folder, Settings.builder().listedDevices(4))) {
-            depot.detent.listen(Depot.ADDRESS, name -> true);
-            IntStream.range(0, 3).forEach(i -> depot.dial("here-" + i));
-            depot.runFor(Duration.ofSeconds(1));
+        try (FleetFixture fleet = new FleetFixture(folder, Settings.builder().listedDevices(4))) {
+            fleet.detent.listen(FleetFixture.ADDRESS, name -> true);
+            IntStream.range(0, 3).forEach(i -> fleet.dial("here-" + i));
+            fleet.runFor(Duration.ofSeconds(1));
             assertEquals(3, CountersFile.read(folder).devices().size());
 
-            IntStream.range(0, 20).forEach(i -> depot.detent.device("absent-" + i));
-            depot.detent.device("here-2").halt();
-            depot.runFor(Duration.ofSeconds(6));
+            IntStream.range(0, 20).forEach(i -> fleet.detent.device("absent-" + i));
+            fleet.detent.device("here-2").halt();
+            fleet.runFor(Duration.ofSeconds(6));
 
             Health published = CountersFile.read(folder);
             assertEquals(
@@ -48,14 +48,14 @@ class FleetMetricsTest {
 
     @Test
     void micrometerGetsTagsForDevicesOnlyIfAskedAndDropsThemWithTheDevice() {
-        try (Depot depot = new Depot(folder, Settings.builder())) {
-            Device ghost = depot.detent.device("ghost", "wire:nobody");
-            IntStream.range(0, 3).forEach(key -> depot.pulse(ghost, key));
+        try (FleetFixture fleet = new FleetFixture(folder, Settings.builder())) {
+            Device ghost = fleet.detent.device("ghost", "wire:nobody");
+            IntStream.range(0, 3).forEach(key -> fleet.pulse(ghost, key));
             MockClock clock = new MockClock();
             SimpleMeterRegistry plain = new SimpleMeterRegistry(SimpleConfig.DEFAULT, clock);
             SimpleMeterRegistry detailed = new SimpleMeterRegistry(SimpleConfig.DEFAULT, clock);
-            new MicrometerBinder(depot.detent::health).bindTo(plain);
-            new MicrometerBinder(depot.detent::health).perDevice().bindTo(detailed);
+            new MicrometerBinder(fleet.detent::health).bindTo(plain);
+            new MicrometerBinder(fleet.detent::health).perDevice().bindTo(detailed);
 
             assertEquals(0, metersOfDevices(plain));
             assertTrue(plain.get("detent.stalled.ns")
@@ -81,10 +81,10 @@ class FleetMetricsTest {
     @Test
     void openingOneOfThousandsOfDevicesAllocatesLittle() {
         ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
-        try (Depot depot = new Depot(folder, Settings.builder())) {
-            IntStream.range(0, 3000).forEach(i -> depot.detent.device("early-" + i).stream("doors"));
+        try (FleetFixture fleet = new FleetFixture(folder, Settings.builder())) {
+            IntStream.range(0, 3000).forEach(i -> fleet.detent.device("early-" + i).stream("doors"));
             long before = threads.getCurrentThreadAllocatedBytes();
-            IntStream.range(0, 500).forEach(i -> depot.detent.device("late-" + i).stream("doors"));
+            IntStream.range(0, 500).forEach(i -> fleet.detent.device("late-" + i).stream("doors"));
             long each = (threads.getCurrentThreadAllocatedBytes() - before) / 500;
             assertTrue(each < 20_000, each + " bytes");
         }

@@ -29,70 +29,70 @@ class MoveAndRetireTest {
     @TempDir
     Path folder;
 
-    private Depot depot;
+    private FleetFixture fleet;
     private Device pump;
 
     @BeforeEach
     void start() {
-        depot = new Depot(folder, Settings.builder().devices(2, 4));
-        depot.wires.oneWayNs = 5_000_000;
-        depot.run(depot.device("pump").listen("wire:a"));
-        pump = depot.detent.device("pump", "wire:a");
-        assertTrue(depot.pulse(pump, 1).succeeded());
+        fleet = new FleetFixture(folder, Settings.builder().devices(2, 4));
+        fleet.network.oneWayNs = 5_000_000;
+        fleet.run(fleet.device("pump").listen("wire:a"));
+        pump = fleet.detent.device("pump", "wire:a");
+        assertTrue(fleet.pulse(pump, 1).succeeded());
     }
 
     @AfterEach
     void stop() {
-        depot.close();
+        fleet.close();
     }
 
     /** It has run, and its answer is on the wire. */
     private CompletableFuture<Result> inFlight(long key) {
         CompletableFuture<Result> result =
                 pump.stream("doors").callAsync(PULSE, Key.of(key), Payload.of(key), Duration.ofSeconds(5));
-        depot.runUntil(() -> depot.effects.contains("pump " + key));
+        fleet.runUntil(() -> fleet.effects.contains("pump " + key));
         return result;
     }
 
     private Result await(CompletableFuture<Result> result) {
-        depot.runUntil(result::isDone);
+        fleet.runUntil(result::isDone);
         return result.join();
     }
 
     @Test
     void aCommandInFlightIsAskedAboutAtTheNewAddress() {
-        depot.wires.reroute("wire:a", "wire:b");
+        fleet.network.reroute("wire:a", "wire:b");
         CompletableFuture<Result> result = inFlight(2);
         pump.moveTo("wire:b");
 
         assertTrue(await(result).succeeded());
-        assertTrue(depot.pulse(pump, 3).succeeded());
-        assertEquals(List.of("pump 1", "pump 2", "pump 3"), depot.effects);
-        depot.restartHost();
-        assertEquals(Map.of("pump", "wire:b"), depot.detent.devices());
+        assertTrue(fleet.pulse(pump, 3).succeeded());
+        assertEquals(List.of("pump 1", "pump 2", "pump 3"), fleet.effects);
+        fleet.restartHost();
+        assertEquals(Map.of("pump", "wire:b"), fleet.detent.devices());
     }
 
     @Test
     void aMoveToOtherHardwareSendsNothingUnlessItIsAReplacement() {
-        depot.run(depot.device("newcomer").listen("wire:b"));
+        fleet.run(fleet.device("newcomer").listen("wire:b"));
         CompletableFuture<Result> result = inFlight(2);
         pump.moveTo("wire:b");
         assertEquals(Outcome.UNKNOWN, await(result).outcome());
-        assertEnded(Outcome.NOT_EXECUTED, Reason.WRONG_DEVICE, depot.pulse(pump, 3));
+        assertEnded(Outcome.NOT_EXECUTED, Reason.WRONG_DEVICE, fleet.pulse(pump, 3));
 
         pump.replace("wire:b");
-        assertEnded(Outcome.UNKNOWN, Reason.DEVICE_FORGOT, depot.pulse(pump, 2));
-        assertTrue(depot.pulse(pump, 3).succeeded());
-        assertEquals(List.of("pump 1", "pump 2", "newcomer 3"), depot.effects);
+        assertEnded(Outcome.UNKNOWN, Reason.DEVICE_FORGOT, fleet.pulse(pump, 2));
+        assertTrue(fleet.pulse(pump, 3).succeeded());
+        assertEquals(List.of("pump 1", "pump 2", "newcomer 3"), fleet.effects);
     }
 
     @Test
     void aMoveThatIsRefusedChangesNothing() {
-        depot.detent.device("mixer", "wire:b");
+        fleet.detent.device("mixer", "wire:b");
         assertThrows(IllegalArgumentException.class, () -> pump.moveTo("wire:b"));
         assertThrows(IllegalArgumentException.class, () -> pump.moveTo("dial-in:not a name"));
         assertEquals(DeviceState.CONNECTED, pump.state());
-        assertEquals("wire:a", depot.detent.devices().get("pump"));
+        assertEquals("wire:a", fleet.detent.devices().get("pump"));
     }
 
     @Test
@@ -101,107 +101,107 @@ class MoveAndRetireTest {
                 .call(PULSE, Key.text("a"), Payload.of(10), Duration.ofSeconds(5))
                 .succeeded());
         for (int key = 21; key <= 28; key++) {
-            assertTrue(depot.pulse(pump, key).succeeded());
+            assertTrue(fleet.pulse(pump, key).succeeded());
         }
-        depot.effects.clear();
+        fleet.effects.clear();
         CompletableFuture<Result> result = inFlight(2);
         pump.retire();
 
         assertEnded(Outcome.UNKNOWN, Reason.DEVICE_RETIRED, await(result));
-        assertEnded(Outcome.NOT_EXECUTED, Reason.DEVICE_RETIRED, depot.pulse(pump, 3));
+        assertEnded(Outcome.NOT_EXECUTED, Reason.DEVICE_RETIRED, fleet.pulse(pump, 3));
         assertEquals(
                 Reason.KEY_EXPIRED,
                 pump.stream("doors").lookup(Key.of(1)).orElseThrow().reason());
-        int dials = depot.wires.dialsNs.size();
+        int dials = fleet.network.dialsNs.size();
         pump.recover();
-        depot.restartHost();
-        depot.runFor(Duration.ofSeconds(1));
-        assertEquals(dials, depot.wires.dialsNs.size());
-        assertEquals(Map.of(), depot.detent.devices());
+        fleet.restartHost();
+        fleet.runFor(Duration.ofSeconds(1));
+        assertEquals(dials, fleet.network.dialsNs.size());
+        assertEquals(Map.of(), fleet.detent.devices());
         assertEquals(
                 List.of(Key.of(2)),
-                depot.detent.unknowns().stream().map(Result::key).toList());
+                fleet.detent.unknowns().stream().map(Result::key).toList());
 
         // It comes back with no memory of its own.
-        depot.servers.get(0).close();
-        depot.run(depot.device("pump").listen("wire:a"));
-        pump = depot.detent.device("pump", "wire:a");
-        assertEquals(Outcome.UNKNOWN, depot.pulse(pump, 1).outcome());
-        assertEquals(Outcome.UNKNOWN, depot.pulse(pump, 2).outcome());
+        fleet.servers.get(0).close();
+        fleet.run(fleet.device("pump").listen("wire:a"));
+        pump = fleet.detent.device("pump", "wire:a");
+        assertEquals(Outcome.UNKNOWN, fleet.pulse(pump, 1).outcome());
+        assertEquals(Outcome.UNKNOWN, fleet.pulse(pump, 2).outcome());
         assertTrue(pump.stream("texts")
                 .call(PULSE, Key.text("a"), Payload.of(10), Duration.ofSeconds(5))
                 .duplicate());
-        assertTrue(depot.pulse(pump, 3).succeeded());
-        assertEquals(List.of("pump 2", "pump 3"), depot.effects);
+        assertTrue(fleet.pulse(pump, 3).succeeded());
+        assertEquals(List.of("pump 2", "pump 3"), fleet.effects);
     }
 
     @Test
     void retiringFreesItsPlaceItsAddressItsMetricsAndItsStalls() {
-        Device ghost = depot.detent.device("ghost", "wire:b");
+        Device ghost = fleet.detent.device("ghost", "wire:b");
         for (int key = 0; key < 5; key++) {
-            depot.pulse(ghost, key);
+            fleet.pulse(ghost, key);
         }
-        assertFalse(depot.detent.health().stalls().isEmpty());
-        assertThrows(IllegalStateException.class, () -> depot.detent.device("third", "wire:c"));
+        assertFalse(fleet.detent.health().stalls().isEmpty());
+        assertThrows(IllegalStateException.class, () -> fleet.detent.device("third", "wire:c"));
         ghost.retire();
 
-        assertFalse(depot.detent.health().readings().toString().contains("ghost"));
+        assertFalse(fleet.detent.health().readings().toString().contains("ghost"));
         assertEquals(
                 Map.of(DeviceState.CONNECTED, 1L, DeviceState.RETIRED, 1L),
-                depot.detent.health().deviceCounts());
-        depot.detent.device("third", "wire:b");
-        assertThrows(IllegalArgumentException.class, () -> depot.detent.device("ghost", "wire:b"));
+                fleet.detent.health().deviceCounts());
+        fleet.detent.device("third", "wire:b");
+        assertThrows(IllegalArgumentException.class, () -> fleet.detent.device("ghost", "wire:b"));
     }
 
     @Test
     void aRetiredDeviceWithNothingToSettleIsNotLoadedUntilItIsAskedFor() {
-        depot.run(depot.device("mixer").listen("wire:b"));
-        depot.detent.device("mixer", "wire:b").stream("doors");
-        depot.runFor(Duration.ofMillis(200));
+        fleet.run(fleet.device("mixer").listen("wire:b"));
+        fleet.detent.device("mixer", "wire:b").stream("doors");
+        fleet.runFor(Duration.ofMillis(200));
         pump.retire();
-        depot.restartHost();
-        assertEquals(Map.of(DeviceState.DISCONNECTED, 1L), depot.detent.health().deviceCounts());
+        fleet.restartHost();
+        assertEquals(Map.of(DeviceState.DISCONNECTED, 1L), fleet.detent.health().deviceCounts());
 
-        Device mixer = depot.detent.device("mixer", "wire:b");
-        assertTrue(depot.pulse(mixer, 1).succeeded());
+        Device mixer = fleet.detent.device("mixer", "wire:b");
+        assertTrue(fleet.pulse(mixer, 1).succeeded());
         assertTrue(mixer.stream("new")
                 .call(PULSE, Key.of(5), Payload.of(5), Duration.ofSeconds(5))
                 .succeeded());
-        assertTrue(depot.detent.lookup("pump", "doors", Key.of(1)).orElseThrow().succeeded());
-        pump = depot.detent.device("pump", "wire:a");
-        assertTrue(depot.pulse(pump, 1).duplicate());
-        assertTrue(depot.pulse(pump, 2).succeeded());
-        assertEquals(List.of("pump 1", "mixer 1", "mixer 5", "pump 2"), depot.effects);
+        assertTrue(fleet.detent.lookup("pump", "doors", Key.of(1)).orElseThrow().succeeded());
+        pump = fleet.detent.device("pump", "wire:a");
+        assertTrue(fleet.pulse(pump, 1).duplicate());
+        assertTrue(fleet.pulse(pump, 2).succeeded());
+        assertEquals(List.of("pump 1", "mixer 1", "mixer 5", "pump 2"), fleet.effects);
     }
 
     @Test
     void aRetiredDeviceIsNoNewcomerUnderTheSerialNumberThatItDialsAs() {
-        DeviceListener listener = depot.detent.listen(Depot.ADDRESS, name -> true);
-        Device locker = depot.detent.device("locker", "dial-in:SN-1");
-        depot.dial("SN-1");
-        depot.awaitConnected(locker);
+        DeviceListener listener = fleet.detent.listen(FleetFixture.ADDRESS, name -> true);
+        Device locker = fleet.detent.device("locker", "dial-in:SN-1");
+        fleet.dial("SN-1");
+        fleet.awaitConnected(locker);
         locker.retire();
-        depot.runFor(Duration.ofSeconds(3));
+        fleet.runFor(Duration.ofSeconds(3));
         assertEquals("'SN-1' was turned away: it is retired", listener.lastRefusal());
 
-        depot.restartHost();
-        depot.detent.listen(Depot.ADDRESS, name -> true);
-        depot.runUntil(() -> depot.detent.counter(Counter.CALLS_REFUSED) > 0);
-        assertEquals(Map.of("pump", "wire:a"), depot.detent.devices());
-        depot.awaitConnected(depot.detent.device("locker", "dial-in:SN-1"));
+        fleet.restartHost();
+        fleet.detent.listen(FleetFixture.ADDRESS, name -> true);
+        fleet.runUntil(() -> fleet.detent.counter(Counter.CALLS_REFUSED) > 0);
+        assertEquals(Map.of("pump", "wire:a"), fleet.detent.devices());
+        fleet.awaitConnected(fleet.detent.device("locker", "dial-in:SN-1"));
     }
 
     @Test
     void aRetiredDeviceThatDialsIsTurnedAwayUntilItIsOpenedAgain() {
-        DeviceListener listener = depot.detent.listen(Depot.ADDRESS, name -> true);
-        depot.dial("locker");
-        Device locker = depot.detent.device("locker");
-        depot.awaitConnected(locker);
+        DeviceListener listener = fleet.detent.listen(FleetFixture.ADDRESS, name -> true);
+        fleet.dial("locker");
+        Device locker = fleet.detent.device("locker");
+        fleet.awaitConnected(locker);
         locker.retire();
-        depot.runUntil(() -> listener.lastRefusal().endsWith("it is retired"));
+        fleet.runUntil(() -> listener.lastRefusal().endsWith("it is retired"));
 
-        depot.detent.device("locker");
-        depot.awaitConnected(locker);
-        assertTrue(depot.pulse(locker, 7).succeeded());
+        fleet.detent.device("locker");
+        fleet.awaitConnected(locker);
+        assertTrue(fleet.pulse(locker, 7).succeeded());
     }
 }

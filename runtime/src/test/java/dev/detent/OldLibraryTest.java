@@ -12,13 +12,12 @@ import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Jdk;
 import java.io.File;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -53,14 +52,10 @@ class OldLibraryTest {
     }
 
     private static String runWith(String jar, String argument) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.startsWith("--") || flag.startsWith("-Dsun."))
-                .forEach(command::add);
         Path old = Path.of(System.getProperty("old.libraries"), jar + ".jar");
         String classPath = old + File.pathSeparator + System.getProperty("java.class.path");
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", classPath, Application.class.getName(), argument));
+        List<String> command = Jdk.java(Application.class, Jdk.QUICK_JIT, "-cp", classPath);
+        command.add(argument);
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         return String.join("\n", process.inputReader().lines().toList());
     }

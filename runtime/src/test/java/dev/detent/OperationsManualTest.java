@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Backoff;
 import dev.detent.api.DeviceState;
+import dev.detent.api.Payload;
 import dev.detent.api.Settings;
 import dev.detent.health.Stage;
 import dev.detent.inspect.PayloadDecoder;
@@ -46,16 +47,7 @@ public class OperationsManualTest {
             String given = "Detent detent, CommandStream axis, long key, byte[] bytes, int length, long MINUTE";
             ManualSample.of("recovery.md", "startingWithin")
                     .replacing("payload", "new org.agrona.concurrent.UnsafeBuffer(bytes)")
-                    .run(
-                            folder,
-                            given,
-                            "null",
-                            bench.detent,
-                            bench.stream,
-                            1,
-                            Workbench.payload(9),
-                            8,
-                            60_000_000_000L);
+                    .run(folder, given, "null", bench.detent, bench.stream, 1, Payload.of(9), 8, 60_000_000_000L);
             bench.runUntil(() -> !bench.moves.isEmpty());
             bench.moves.get(0).finish();
             assertEquals(List.of(9L), bench.effects);
@@ -150,7 +142,6 @@ public class OperationsManualTest {
                 .run(folder, "", "new Doses()");
         assertEquals(
                 "5 ml",
-                decoder.payload("dispense", new UnsafeBuffer(Workbench.payload(5)))
-                        .orElseThrow());
+                decoder.payload("dispense", new UnsafeBuffer(Payload.of(5))).orElseThrow());
     }
 }

@@ -5,7 +5,6 @@ import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.SET;
 import static dev.detent.Workbench.TIMEOUT;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -13,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import java.nio.file.Path;
@@ -108,7 +108,7 @@ class OrderedStreamTest {
     @Test
     void aCallWaitsForRoomWhereASubmitIsRefused() {
         try (Workbench bench = new Workbench(folder, host -> host.liveCommands(8, 1), device -> device)) {
-            var unused = bench.stream.callAsync(PULSE, Key.of(1), payload(1), TIMEOUT);
+            var unused = bench.stream.callAsync(PULSE, Key.of(1), Payload.of(1), TIMEOUT);
             assertEquals(Reason.BUSY, Reason.ofRefusal(bench.submit(PULSE, 2)));
             bench.whileWaiting = () -> bench.detent.poll(result -> {});
             assertTrue(bench.pulse(2).succeeded());
@@ -134,7 +134,7 @@ class OrderedStreamTest {
             assertEnded(
                     Outcome.NOT_EXECUTED,
                     Reason.UNKNOWN_OPERATION,
-                    stream.call(Operation.once("explode"), Key.of(2), payload(2), TIMEOUT));
+                    stream.call(Operation.once("explode"), Key.of(2), Payload.of(2), TIMEOUT));
             assertEquals(List.of(1L), bench.effects);
         }
     }
@@ -144,15 +144,17 @@ class OrderedStreamTest {
         try (Workbench bench = new Workbench(folder)) {
             Operation lax = Operation.repeatable("pulse");
             assertEnded(
-                    Outcome.NOT_EXECUTED, Reason.KEY_REQUIRED, bench.stream.call(lax, Key.NONE, payload(1), TIMEOUT));
-            assertTrue(bench.stream.call(lax, Key.of(2), payload(2), TIMEOUT).succeeded());
+                    Outcome.NOT_EXECUTED,
+                    Reason.KEY_REQUIRED,
+                    bench.stream.call(lax, Key.NONE, Payload.of(1), TIMEOUT));
+            assertTrue(bench.stream.call(lax, Key.of(2), Payload.of(2), TIMEOUT).succeeded());
             assertTrue(bench.stream
-                    .call(Operation.once("set"), Key.of(3), payload(3), TIMEOUT)
+                    .call(Operation.once("set"), Key.of(3), Payload.of(3), TIMEOUT)
                     .succeeded());
             bench.restartHost("a new journal");
-            assertTrue(bench.stream.call(lax, Key.of(2), payload(2), TIMEOUT).duplicate());
+            assertTrue(bench.stream.call(lax, Key.of(2), Payload.of(2), TIMEOUT).duplicate());
             assertTrue(bench.stream
-                    .call(Operation.once("set"), Key.of(3), payload(3), TIMEOUT)
+                    .call(Operation.once("set"), Key.of(3), Payload.of(3), TIMEOUT)
                     .duplicate());
             assertEquals(List.of(2L, 3L), bench.effects);
         }

@@ -2,13 +2,13 @@ package dev.detent;
 
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.QUICK;
-import static dev.detent.Workbench.payload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.OutcomeHandler;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -90,8 +90,8 @@ class OutcomeRunTest {
                 .closeWithin(Duration.ofMillis(1))
                 .build();
         Detent detent = Detent.builder().settings(settings).transport(slow()).open(folder, OpenMode.CREATE);
-        CompletableFuture<Result> result =
-                detent.device("pump", "local:nobody").stream("doses").callAsync(PULSE, Key.of(1), payload(1), PATIENT);
+        CompletableFuture<Result> result = detent.device("pump", "local:nobody").stream("doses")
+                .callAsync(PULSE, Key.of(1), Payload.of(1), PATIENT);
 
         detent.close();
 

@@ -2,7 +2,6 @@ package dev.detent;
 
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -10,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.handler.DeviceDefinition;
@@ -57,7 +57,7 @@ class ReconciliationTest {
         detent = Detent.create(journal);
         CommandStream doses = detent.device("pump", server.address()).stream("doses");
         for (long key = 1; key <= 2; key++) {
-            assertEnded(Outcome.UNKNOWN, Reason.INTERRUPTED, doses.call(PULSE, Key.of(key), payload(key), PATIENCE));
+            assertEnded(Outcome.UNKNOWN, Reason.INTERRUPTED, doses.call(PULSE, Key.of(key), Payload.of(key), PATIENCE));
         }
         sensed.add(2L);
     }

@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.inspect.Inspection;
 import dev.detent.inspect.KeyName;
@@ -111,7 +112,7 @@ class ReplayTest {
     void theSummaryCountsKeysRequestsAndLatencies() {
         try (Workbench bench = new Workbench(folder)) {
             bench.pulse(1);
-            bench.stream.call(SET, Key.NONE, Workbench.payload(7), TIMEOUT);
+            bench.stream.call(SET, Key.NONE, Payload.of(7), TIMEOUT);
             bench.outcomeOf(bench.submit(bench.stream, MOVE, 2, Duration.ofMillis(2)));
             bench.runFor(Duration.ofMillis(1));
 

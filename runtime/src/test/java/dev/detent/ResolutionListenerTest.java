@@ -2,7 +2,6 @@ package dev.detent;
 
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -10,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.handler.DeviceDefinition;
@@ -103,7 +103,7 @@ class ResolutionListenerTest {
             CommandStream doses = detent.device("pump", server.address()).stream("doses");
             detent.onResolution(
                     result -> lookedUp.add(doses.lookup(result.key()).orElseThrow()));
-            assertEnded(Outcome.UNKNOWN, Reason.INTERRUPTED, doses.call(PULSE, Key.of(1), payload(1), patience));
+            assertEnded(Outcome.UNKNOWN, Reason.INTERRUPTED, doses.call(PULSE, Key.of(1), Payload.of(1), patience));
 
             Operator.resolve(folder, new Finding("pump", "doses", Key.of(1), Outcome.EXECUTED, ""), patience);
             assertEnded(Outcome.EXECUTED, Reason.OPERATOR, lookedUp.poll(patience.toSeconds(), SECONDS));

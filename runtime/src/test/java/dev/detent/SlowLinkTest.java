@@ -29,129 +29,129 @@ class SlowLinkTest {
     @TempDir
     Path folder;
 
-    private Depot depot;
-    private Wires wires;
+    private FleetFixture fleet;
+    private MemoryNetwork network;
 
     @BeforeEach
     void start() {
-        depot = new Depot(folder, Settings.builder());
-        wires = depot.wires;
-        depot.detent.listen(Depot.ADDRESS);
+        fleet = new FleetFixture(folder, Settings.builder());
+        network = fleet.network;
+        fleet.detent.listen(FleetFixture.ADDRESS);
     }
 
     @AfterEach
     void stop() {
-        depot.close();
+        fleet.close();
     }
 
     private Device connect(boolean dialsIn, DeviceServer.Builder server) {
-        depot.run(dialsIn ? server.dial("far", Depot.ADDRESS) : server.listen("wire:far"));
-        Device device = dialsIn ? depot.detent.device("far") : depot.detent.device("far", "wire:far");
-        depot.awaitConnected(device);
+        fleet.run(dialsIn ? server.dial("far", FleetFixture.ADDRESS) : server.listen("wire:far"));
+        Device device = dialsIn ? fleet.detent.device("far") : fleet.detent.device("far", "wire:far");
+        fleet.awaitConnected(device);
         return device;
     }
 
     private void slowTo(long roundTripMs) {
-        wires.oneWayNs = roundTripMs * 500_000;
-        wires.nanosPerByte = 1_000_000_000 / 960;
+        network.oneWayNs = roundTripMs * 500_000;
+        network.nanosPerByte = 1_000_000_000 / 960;
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void at9600BaudAnd600MillisecondsNothingIsSaidTwice(boolean dialsIn) {
         slowTo(600);
-        Device device = connect(dialsIn, depot.device("far"));
-        assertTrue(depot.pulse(device, 1).succeeded());
-        assertTrue(wires.bytes < 1_000, wires.bytes + " bytes");
+        Device device = connect(dialsIn, fleet.device("far"));
+        assertTrue(fleet.pulse(device, 1).succeeded());
+        assertTrue(network.bytes < 1_000, network.bytes + " bytes");
         for (int key = 2; key <= 10; key++) {
-            assertTrue(depot.pulse(device, key).succeeded());
+            assertTrue(fleet.pulse(device, key).succeeded());
         }
 
-        assertEquals(10, depot.effects.size());
-        assertEquals(1, wires.sent(HelloDecoder.TEMPLATE_ID));
-        assertEquals(0, wires.sent(AskDecoder.TEMPLATE_ID));
+        assertEquals(10, fleet.effects.size());
+        assertEquals(1, network.sent(HelloDecoder.TEMPLATE_ID));
+        assertEquals(0, network.sent(AskDecoder.TEMPLATE_ID));
     }
 
     @Test
     void aLinkThatTurnsSlowIsMeasuredAgain() {
-        Device device = connect(false, depot.device("far"));
+        Device device = connect(false, fleet.device("far"));
         slowTo(600);
-        depot.runFor(Duration.ofSeconds(20));
-        int pings = wires.sent(ControlDecoder.TEMPLATE_ID);
-        depot.runFor(Duration.ofSeconds(13));
+        fleet.runFor(Duration.ofSeconds(20));
+        int pings = network.sent(ControlDecoder.TEMPLATE_ID);
+        fleet.runFor(Duration.ofSeconds(13));
 
-        assertTrue(wires.sent(ControlDecoder.TEMPLATE_ID) - pings <= 11);
-        assertTrue(depot.pulse(device, 1).succeeded());
-        assertEquals(0, wires.sent(AskDecoder.TEMPLATE_ID));
+        assertTrue(network.sent(ControlDecoder.TEMPLATE_ID) - pings <= 11);
+        assertTrue(fleet.pulse(device, 1).succeeded());
+        assertEquals(0, network.sent(AskDecoder.TEMPLATE_ID));
     }
 
     @Test
     void aRoundTripThatIsLongerThanTheSilenceLimitKeepsItsConnection() {
         slowTo(4_000);
-        connect(true, depot.device("far").heartbeat(Duration.ofSeconds(5)));
-        depot.runFor(Duration.ofMinutes(1));
-        assertEquals(0, depot.detent.counter(Counter.DISCONNECTS));
+        connect(true, fleet.device("far").heartbeat(Duration.ofSeconds(5)));
+        fleet.runFor(Duration.ofMinutes(1));
+        assertEquals(0, fleet.detent.counter(Counter.DISCONNECTS));
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aHeartbeatOfTwoMinutesCostsLessThanTenMegabytesAMonth(boolean dialsIn) {
-        Device device = connect(dialsIn, depot.device("far").heartbeat(Duration.ofMinutes(2)));
-        depot.stepNs = 20_000_000;
-        long before = wires.bytes;
-        depot.runFor(Duration.ofHours(1));
+        Device device = connect(dialsIn, fleet.device("far").heartbeat(Duration.ofMinutes(2)));
+        fleet.stepNs = 20_000_000;
+        long before = network.bytes;
+        fleet.runFor(Duration.ofHours(1));
         // Each ping takes two TLS records and three TCP segments.
-        long headers = wires.sent(ControlDecoder.TEMPLATE_ID) * (2 * 22 + 3 * 52L);
-        long month = (wires.bytes - before + headers) * 24 * 30;
+        long headers = network.sent(ControlDecoder.TEMPLATE_ID) * (2 * 22 + 3 * 52L);
+        long month = (network.bytes - before + headers) * 24 * 30;
 
         assertTrue(month > 5_000_000 && month < 10_000_000, month + " bytes");
-        assertEquals(1, wires.dialsNs.size());
-        assertTrue(depot.pulse(device, 1).succeeded());
+        assertEquals(1, network.dialsNs.size());
+        assertTrue(fleet.pulse(device, 1).succeeded());
     }
 
     @Test
     void aShortTimeToStartGetsAFreshReadingOfTheDevicesClock() {
-        Device device = connect(true, depot.device("far").heartbeat(Duration.ofMinutes(2)));
-        depot.runFor(Duration.ofSeconds(100));
+        Device device = connect(true, fleet.device("far").heartbeat(Duration.ofMinutes(2)));
+        fleet.runFor(Duration.ofSeconds(100));
 
         // The drift that 100 s allow for would have used all of this.
         assertTrue(device.stream("doors")
                 .call(Workbench.PULSE, Key.of(1), Payload.of(1), Duration.ofMillis(50))
                 .succeeded());
-        assertEquals(List.of("far 1"), depot.effects);
+        assertEquals(List.of("far 1"), fleet.effects);
     }
 
     @Test
     void aDeviceThatSleptBetweenTwoPingsStartsNothingLate() {
         AtomicLong sleptNs = new AtomicLong();
-        Environment machine = new Environment(() -> depot.nowNs() - sleptNs.get(), depot::nowNs, () -> 7, log -> {});
-        Device device = connect(true, depot.device("far").environment(machine));
-        DeviceServer sleeper = depot.servers.remove(0);
-        depot.runFor(Duration.ofSeconds(10));
+        Environment machine = new Environment(() -> fleet.nowNs() - sleptNs.get(), fleet::nowNs, () -> 7, log -> {});
+        Device device = connect(true, fleet.device("far").environment(machine));
+        DeviceServer sleeper = fleet.servers.remove(0);
+        fleet.runFor(Duration.ofSeconds(10));
         sleptNs.set(Duration.ofSeconds(10).toNanos());
-        depot.run(sleeper);
+        fleet.run(sleeper);
 
-        wires.oneWayNs = Duration.ofSeconds(1).toNanos();
+        network.oneWayNs = Duration.ofSeconds(1).toNanos();
         device.stream("doors").call(Workbench.PULSE, Key.of(1), Payload.of(1), Duration.ofMillis(500));
-        depot.runFor(Duration.ofSeconds(2));
-        assertEquals(List.of(), depot.effects);
+        fleet.runFor(Duration.ofSeconds(2));
+        assertEquals(List.of(), fleet.effects);
 
-        wires.oneWayNs = 0;
-        depot.runFor(Duration.ofMinutes(1));
-        assertTrue(depot.pulse(device, 1).succeeded());
-        assertEquals(1, wires.dialsNs.size());
+        network.oneWayNs = 0;
+        fleet.runFor(Duration.ofMinutes(1));
+        assertTrue(fleet.pulse(device, 1).succeeded());
+        assertEquals(1, network.dialsNs.size());
     }
 
     @Test
     void aSlowHeartbeatDoesNotHideADeadConnectionFromACommand() {
-        Device device = connect(false, depot.device("far").heartbeat(Duration.ofMinutes(10)));
-        wires.forgetConnections();
-        depot.pulse(device, 1);
+        Device device = connect(false, fleet.device("far").heartbeat(Duration.ofMinutes(10)));
+        network.forgetConnections();
+        fleet.pulse(device, 1);
 
-        assertEquals(2, wires.dialsNs.size());
+        assertEquals(2, network.dialsNs.size());
         assertEquals(DeviceState.CONNECTED, device.state());
-        assertTrue(depot.pulse(device, 1).succeeded());
-        assertEquals(List.of("far 1"), depot.effects);
+        assertTrue(fleet.pulse(device, 1).succeeded());
+        assertEquals(List.of("far 1"), fleet.effects);
     }
 
     @Test

@@ -5,7 +5,6 @@ import static dev.detent.Workbench.MOVE;
 import static dev.detent.Workbench.TIMEOUT;
 import static dev.detent.Workbench.TOO_MUCH;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -13,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ class SpentKeyTest {
     void aFindingStandsWhenTheDevicesFloorHasPassedItsKey() {
         interruptAndFindNotExecuted(1);
         pulse(2, 9);
-        assertEnded(NOT_EXECUTED, Reason.KEY_SPENT, bench.stream.call(MOVE, Key.of(1), payload(1), TIMEOUT));
+        assertEnded(NOT_EXECUTED, Reason.KEY_SPENT, bench.stream.call(MOVE, Key.of(1), Payload.of(1), TIMEOUT));
         assertEquals(1, Collections.frequency(bench.effects, 1L));
     }
 
@@ -99,19 +99,19 @@ class SpentKeyTest {
         pulse(1, 10);
         bench.restartHost("other");
         bench.detent.acknowledgeJournalGap();
-        bench.stream.call(Workbench.PULSE, Key.of(1), payload(1), Duration.ZERO);
+        bench.stream.call(Workbench.PULSE, Key.of(1), Payload.of(1), Duration.ZERO);
         assertEnded(UNKNOWN, Reason.KEY_EXPIRED, bench.pulse(1));
     }
 
     private void interruptAndFindNotExecuted(long key) {
-        bench.stream.call(MOVE, Key.of(key), payload(key), Duration.ofMillis(20));
+        bench.stream.call(MOVE, Key.of(key), Payload.of(key), Duration.ofMillis(20));
         bench.moves.remove(0).abandon();
         bench.runFor(Duration.ofSeconds(1));
         bench.stream.resolve(Key.of(key), NOT_EXECUTED, "nothing has moved");
     }
 
     private Result fill(long key, long amount) {
-        return bench.stream.call(FILL, Key.of(key), payload(amount), TIMEOUT);
+        return bench.stream.call(FILL, Key.of(key), Payload.of(amount), TIMEOUT);
     }
 
     private void pulse(long from, long to) {

@@ -4,7 +4,6 @@ import static dev.detent.Workbench.MOVE;
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.TIMEOUT;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -12,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ class SubmittedAgainTest {
             assertEnded(
                     Outcome.NOT_EXECUTED,
                     Reason.DEADLINE,
-                    bench.stream.call(PULSE, Key.of(1), payload(1), Duration.ZERO));
+                    bench.stream.call(PULSE, Key.of(1), Payload.of(1), Duration.ZERO));
             maybeRestart(bench, restart);
             Result again = bench.pulse(1);
             assertTrue(again.succeeded() && !again.duplicate());
@@ -153,7 +153,7 @@ class SubmittedAgainTest {
             assertEquals(
                     Outcome.UNKNOWN,
                     bench.stream
-                            .call(PULSE, Key.of(1), payload(1), Duration.ZERO)
+                            .call(PULSE, Key.of(1), Payload.of(1), Duration.ZERO)
                             .outcome());
             bench.device.halt();
             assertEquals(Outcome.UNKNOWN, bench.pulse(1).outcome());
@@ -170,8 +170,10 @@ class SubmittedAgainTest {
             if (!restartOn.isEmpty()) {
                 bench.restartHost(restartOn);
             }
-            assertEnded(Outcome.UNKNOWN, Reason.KEY_CONFLICT, bench.stream.call(PULSE, Key.of(1), payload(9), TIMEOUT));
-            assertEnded(Outcome.UNKNOWN, Reason.KEY_CONFLICT, bench.stream.call(MOVE, Key.of(1), payload(1), TIMEOUT));
+            assertEnded(
+                    Outcome.UNKNOWN, Reason.KEY_CONFLICT, bench.stream.call(PULSE, Key.of(1), Payload.of(9), TIMEOUT));
+            assertEnded(
+                    Outcome.UNKNOWN, Reason.KEY_CONFLICT, bench.stream.call(MOVE, Key.of(1), Payload.of(1), TIMEOUT));
             assertTrue(bench.pulse(1).duplicate());
             assertEquals(List.of(1L), bench.effects);
         }

@@ -1,11 +1,11 @@
 package dev.detent;
 
 import static dev.detent.Workbench.PULSE;
-import static dev.detent.Workbench.payload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
@@ -65,12 +65,12 @@ class SuspendedCallTest {
                     .settings(Settings.builder().journal(Workbench.QUICK).build())
                     .open(folder, OpenMode.CREATE)) {
                 CommandStream doses = host.device("pump", server.address()).stream("doses");
-                assertTrue(doses.call(PULSE, Key.of(1), payload(1), Workbench.TIMEOUT)
+                assertTrue(doses.call(PULSE, Key.of(1), Payload.of(1), Workbench.TIMEOUT)
                         .succeeded());
                 trueNs += Duration.ofHours(1).plusMillis(10).toNanos();
                 suspendedNs += Duration.ofHours(1).toNanos();
 
-                Result second = doses.call(PULSE, Key.of(2), payload(2), Workbench.TIMEOUT);
+                Result second = doses.call(PULSE, Key.of(2), Payload.of(2), Workbench.TIMEOUT);
                 assertEquals(List.of(1L, 2L), effects, second::toString);
             }
         }

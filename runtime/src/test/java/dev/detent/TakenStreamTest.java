@@ -2,7 +2,6 @@ package dev.detent;
 
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -10,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Settings;
 import dev.detent.health.Counter;
@@ -106,7 +106,7 @@ class TakenStreamTest {
                 .settings(Settings.builder().journal(Workbench.QUICK).build())
                 .open(folder.resolve("other"), OpenMode.CREATE)) {
             CommandStream doses = other.device("pump", bench.server.address()).stream("doses");
-            assertTrue(doses.call(PULSE, Key.of(key), payload(key), PATIENT).succeeded());
+            assertTrue(doses.call(PULSE, Key.of(key), Payload.of(key), PATIENT).succeeded());
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.detent;
 
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
@@ -12,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.NextStep;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.inspect.Inspection;
@@ -130,7 +130,7 @@ class TextKeyInspectionTest {
     private static void leaveUnrun(Workbench bench, String id) {
         pulse(bench, "filler of a connection");
         bench.links.losesRequest = () -> true;
-        bench.stream.call(PULSE, Key.text(id), payload(1), Duration.ofMillis(20));
+        bench.stream.call(PULSE, Key.text(id), Payload.of(1), Duration.ofMillis(20));
         bench.links.losesRequest = () -> false;
         bench.runUntil(() -> bench.detent.unknowns().isEmpty());
         bench.detent.pollResolutions(news -> assertEquals(NOT_EXECUTED, news.outcome()));
@@ -143,7 +143,7 @@ class TextKeyInspectionTest {
     }
 
     private static Result pulse(Workbench bench, String id) {
-        return bench.stream.call(PULSE, Key.text(id), payload(1), Workbench.TIMEOUT);
+        return bench.stream.call(PULSE, Key.text(id), Payload.of(1), Workbench.TIMEOUT);
     }
 
     private static KeyName name(Key key) {

@@ -5,7 +5,6 @@ import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.TIMEOUT;
 import static dev.detent.Workbench.TOO_MUCH;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
@@ -16,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.StreamKind;
@@ -65,7 +65,7 @@ class TextKeyTest {
         Result first = bench.stream.lookup(id(0)).orElseThrow();
         assertEquals("ORD-0 pulse 1", first.key().text() + " " + first.operation() + " " + resultOf(first));
         assertEquals(Optional.empty(), bench.stream.lookup(id(MANY)));
-        assertEnded(UNKNOWN, Reason.KEY_CONFLICT, bench.stream.call(PULSE, id(0), payload(77), TIMEOUT));
+        assertEnded(UNKNOWN, Reason.KEY_CONFLICT, bench.stream.call(PULSE, id(0), Payload.of(77), TIMEOUT));
         assertEquals(LongStream.range(0, MANY).boxed().toList(), bench.effects);
     }
 
@@ -73,7 +73,7 @@ class TextKeyTest {
     void eachStreamHasIdsOfItsOwn() {
         pulseAll(0, MANY);
         assertFalse(bench.device.stream("other")
-                .call(PULSE, id(0), payload(0), TIMEOUT)
+                .call(PULSE, id(0), Payload.of(0), TIMEOUT)
                 .duplicate());
         assertEquals(MANY + 1, bench.effects.size());
     }
@@ -91,7 +91,7 @@ class TextKeyTest {
 
     @Test
     void anIdIsNotCalledNotExecutedWhileAnotherSubmissionOfItWaitsForTheDevice() {
-        assertEnded(NOT_EXECUTED, Reason.REJECTED, bench.stream.call(FILL, id(1), payload(TOO_MUCH), TIMEOUT));
+        assertEnded(NOT_EXECUTED, Reason.REJECTED, bench.stream.call(FILL, id(1), Payload.of(TOO_MUCH), TIMEOUT));
         bench.restartHost("host");
         bench.links.losesRequest = () -> true;
         long impatient = submit(2, TIMEOUT.dividedBy(10));
@@ -109,7 +109,7 @@ class TextKeyTest {
 
     @Test
     void newsThatAnIdHasNotRunWaitsForItsNextSubmissionToEnd() {
-        bench.stream.call(Workbench.MOVE, id(1), payload(1), Duration.ofMillis(20));
+        bench.stream.call(Workbench.MOVE, id(1), Payload.of(1), Duration.ofMillis(20));
         bench.moves.remove(0).abandon();
         bench.runFor(Duration.ofSeconds(1));
         bench.stream.resolve(id(1), NOT_EXECUTED, "the belt is empty");
@@ -126,19 +126,19 @@ class TextKeyTest {
 
     @Test
     void aRejectedIdRunsWithACorrectedPayloadLongAfterTheDeviceHasMovedOn() {
-        assertEnded(NOT_EXECUTED, Reason.REJECTED, bench.stream.call(FILL, id(-1), payload(TOO_MUCH), TIMEOUT));
+        assertEnded(NOT_EXECUTED, Reason.REJECTED, bench.stream.call(FILL, id(-1), Payload.of(TOO_MUCH), TIMEOUT));
         pulseAll(0, MANY);
         assertEnded(NOT_EXECUTED, Reason.REJECTED, bench.stream.lookup(id(-1)).orElseThrow());
 
-        assertTrue(bench.stream.call(FILL, id(-1), payload(900), TIMEOUT).succeeded());
+        assertTrue(bench.stream.call(FILL, id(-1), Payload.of(900), TIMEOUT).succeeded());
         pulseAll(MANY, 2 * MANY);
-        assertTrue(bench.stream.call(FILL, id(-1), payload(900), TIMEOUT).duplicate());
+        assertTrue(bench.stream.call(FILL, id(-1), Payload.of(900), TIMEOUT).duplicate());
         assertEquals(1, bench.effects.stream().filter(effect -> effect == 900).count());
     }
 
     @Test
     void anIdThatAnOperatorFoundNotExecutedRunsLongAfterwards() {
-        bench.stream.call(Workbench.MOVE, id(-1), payload(-1), Duration.ofMillis(20));
+        bench.stream.call(Workbench.MOVE, id(-1), Payload.of(-1), Duration.ofMillis(20));
         bench.moves.remove(0).abandon();
         bench.runFor(Duration.ofSeconds(1));
         bench.stream.resolve(id(-1), NOT_EXECUTED, "the belt is empty");
@@ -149,7 +149,7 @@ class TextKeyTest {
             bench.moves.forEach(Completion::finish);
             bench.moves.clear();
         };
-        Result again = bench.stream.call(Workbench.MOVE, id(-1), payload(-1), TIMEOUT);
+        Result again = bench.stream.call(Workbench.MOVE, id(-1), Payload.of(-1), TIMEOUT);
         assertEnded(EXECUTED, Reason.COMPLETED, again);
         assertEquals(MANY + 2, bench.effects.size());
     }
@@ -173,10 +173,11 @@ class TextKeyTest {
     @Test
     void aRecipeWaitsForTheIdThatFailed() {
         CommandStream steps = bench.device.stream("steps", StreamKind.RECIPE);
-        assertEnded(NOT_EXECUTED, Reason.REJECTED, steps.call(FILL, Key.text("fill"), payload(TOO_MUCH), TIMEOUT));
-        assertEnded(NOT_EXECUTED, Reason.PREDECESSOR_FAILED, steps.call(PULSE, Key.text("cap"), payload(2), TIMEOUT));
-        assertTrue(steps.call(FILL, Key.text("fill"), payload(1), TIMEOUT).succeeded());
-        assertTrue(steps.call(PULSE, Key.text("cap"), payload(2), TIMEOUT).succeeded());
+        assertEnded(NOT_EXECUTED, Reason.REJECTED, steps.call(FILL, Key.text("fill"), Payload.of(TOO_MUCH), TIMEOUT));
+        assertEnded(
+                NOT_EXECUTED, Reason.PREDECESSOR_FAILED, steps.call(PULSE, Key.text("cap"), Payload.of(2), TIMEOUT));
+        assertTrue(steps.call(FILL, Key.text("fill"), Payload.of(1), TIMEOUT).succeeded());
+        assertTrue(steps.call(PULSE, Key.text("cap"), Payload.of(2), TIMEOUT).succeeded());
         assertEquals(List.of(1L, 2L), bench.effects);
     }
 
@@ -188,7 +189,7 @@ class TextKeyTest {
         assertThrows(IllegalArgumentException.class, () -> bench.pulse(1));
 
         CommandStream numbers = bench.device.stream("numbers");
-        numbers.call(PULSE, Key.of(1), payload(1), TIMEOUT);
+        numbers.call(PULSE, Key.of(1), Payload.of(1), TIMEOUT);
         assertThrows(IllegalArgumentException.class, numbers::holdingText);
     }
 
@@ -209,7 +210,7 @@ class TextKeyTest {
     @Test
     void aNewJournalFindsTheNumbersBeyondManyThatLeftNoRecord() {
         for (int order = 0; order < 100; order++) {
-            bench.stream.call(FILL, Key.text("rejected-" + order), payload(TOO_MUCH), TIMEOUT);
+            bench.stream.call(FILL, Key.text("rejected-" + order), Payload.of(TOO_MUCH), TIMEOUT);
         }
         pulseAll(0, 4);
         bench.restartHost("replacement");
@@ -314,7 +315,7 @@ class TextKeyTest {
     }
 
     private Result pulse(long order) {
-        return bench.stream.call(PULSE, id(order), payload(order), TIMEOUT);
+        return bench.stream.call(PULSE, id(order), Payload.of(order), TIMEOUT);
     }
 
     private long submit(long order) {
@@ -323,7 +324,7 @@ class TextKeyTest {
 
     private long submit(long order, Duration timeout) {
         long deadlineNs = bench.detent.nowNs() + timeout.toNanos();
-        return bench.stream.submit(PULSE, id(order), new UnsafeBuffer(payload(order)), 0, Long.BYTES, deadlineNs);
+        return bench.stream.submit(PULSE, id(order), new UnsafeBuffer(Payload.of(order)), 0, Long.BYTES, deadlineNs);
     }
 
     private void pulseAll(long from, long to) {

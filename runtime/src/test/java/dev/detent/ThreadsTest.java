@@ -3,7 +3,6 @@ package dev.detent;
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.QUICK;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -14,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
 import dev.detent.api.OutcomeHandler;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -86,8 +86,8 @@ class ThreadsTest {
             AtomicInteger firsts = new AtomicInteger();
             onThreads(thread -> LongStream.range(0, 200).forEach(key -> {
                 Result result = thread % 2 == 0
-                        ? stream.call(PULSE, Key.of(key), payload(key), PATIENT)
-                        : stream.callAsync(PULSE, Key.of(key), payload(key), PATIENT)
+                        ? stream.call(PULSE, Key.of(key), Payload.of(key), PATIENT)
+                        : stream.callAsync(PULSE, Key.of(key), Payload.of(key), PATIENT)
                                 .join();
                 assertTrue(result.succeeded(), result::toString);
                 firsts.addAndGet(result.duplicate() ? 0 : 1);
@@ -126,7 +126,7 @@ class ThreadsTest {
                         long key = nextKey.getAndIncrement();
                         long deadlineNs = System.nanoTime() + PATIENT.toNanos();
                         ticket = streams.get(thread)
-                                .submit(PULSE, key, new UnsafeBuffer(payload(key)), 0, 8, deadlineNs);
+                                .submit(PULSE, key, new UnsafeBuffer(Payload.of(key)), 0, 8, deadlineNs);
                         if (ticket > 0) {
                             owed.add(ticket);
                         } else {
@@ -156,10 +156,10 @@ class ThreadsTest {
     void closeCompletesEveryFutureAndLaterCallsSayWhy() {
         Detent detent = open(Settings.builder().closeWithin(Duration.ofMillis(1)));
         CommandStream stream = detent.device("pump", "local:nobody").stream("doses");
-        CompletableFuture<Result> future = stream.callAsync(PULSE, Key.of(1), payload(1), PATIENT);
+        CompletableFuture<Result> future = stream.callAsync(PULSE, Key.of(1), Payload.of(1), PATIENT);
         detent.close();
         assertEnded(Outcome.NOT_EXECUTED, Reason.CLOSED, future.getNow(null));
-        assertEnded(Outcome.UNKNOWN, Reason.CLOSED, stream.call(PULSE, Key.of(1), payload(1), PATIENT));
+        assertEnded(Outcome.UNKNOWN, Reason.CLOSED, stream.call(PULSE, Key.of(1), Payload.of(1), PATIENT));
         assertThrows(IllegalStateException.class, detent::unknowns);
     }
 
@@ -170,12 +170,12 @@ class ThreadsTest {
                 Detent detent =
                         Detent.builder().inline().transport(links).open(folder.resolve("host"), OpenMode.CREATE)) {
             CommandStream stream = detent.device("pump", server.address()).stream("doses");
-            assertTrue(stream.call(PULSE, Key.of(1), payload(1), PATIENT).succeeded());
+            assertTrue(stream.call(PULSE, Key.of(1), Payload.of(1), PATIENT).succeeded());
             links.losesReply = () -> {
                 throw new ArithmeticException();
             };
-            long ticket = stream.submit(PULSE, 2, new UnsafeBuffer(payload(2)), 0, 8, Long.MAX_VALUE);
-            assertThrows(ArithmeticException.class, () -> stream.call(PULSE, Key.of(3), payload(3), PATIENT));
+            long ticket = stream.submit(PULSE, 2, new UnsafeBuffer(Payload.of(2)), 0, 8, Long.MAX_VALUE);
+            assertThrows(ArithmeticException.class, () -> stream.call(PULSE, Key.of(3), Payload.of(3), PATIENT));
             List<Result> ended = new ArrayList<>();
             detent.poll(result -> ended.add(result.copy()));
             assertEquals(List.of(ticket), ended.stream().map(Result::ticket).toList());
@@ -196,7 +196,7 @@ class ThreadsTest {
         try (Detent detent = open(Settings.builder())) {
             List<CompletableFuture<Result>> futures = servers.stream()
                     .map(server -> detent.device("d" + servers.indexOf(server), server.address()).stream("doses")
-                            .callAsync(PULSE, Key.of(1), payload(1), PATIENT))
+                            .callAsync(PULSE, Key.of(1), Payload.of(1), PATIENT))
                     .toList();
             while (!futures.stream().allMatch(CompletableFuture::isDone)) {
                 servers.forEach(DeviceServer::poll);

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Result;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -23,7 +24,7 @@ class TimedKeyTest {
     @Test
     void aTextAtAnotherTimeDoesNotRunBehindItsTwinInOneTurn() {
         try (Workbench bench = new Workbench(folder)) {
-            UnsafeBuffer one = new UnsafeBuffer(Workbench.payload(1));
+            UnsafeBuffer one = new UnsafeBuffer(Payload.of(1));
             long deadlineNs = bench.detent.nowNs() + 1_000_000_000;
             bench.stream.submit(Workbench.PULSE, Key.of(Instant.ofEpochMilli(5123), "order-1"), one, 0, 8, deadlineNs);
             bench.outcomeOf(bench.stream.submit(
@@ -64,6 +65,6 @@ class TimedKeyTest {
     }
 
     private static Result pulse(Workbench bench, Key key) {
-        return bench.stream.call(Workbench.PULSE, key, Workbench.payload(1), Workbench.TIMEOUT);
+        return bench.stream.call(Workbench.PULSE, key, Payload.of(1), Workbench.TIMEOUT);
     }
 }

@@ -4,7 +4,6 @@ import static dev.detent.Workbench.MOVE;
 import static dev.detent.Workbench.PULSE;
 import static dev.detent.Workbench.TIMEOUT;
 import static dev.detent.Workbench.assertEnded;
-import static dev.detent.Workbench.payload;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -13,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -72,7 +72,7 @@ class WaitingCallsTest {
             CommandStream doses = detent.device("pump", "local:nobody").stream("doses");
             var unused = sleepInCall(doses, 1);
             call = sleepInCall(doses, 2);
-            future = doses.callAsync(PULSE, Key.of(3), payload(3), PATIENT);
+            future = doses.callAsync(PULSE, Key.of(3), Payload.of(3), PATIENT);
         }
         assertEnded(Outcome.NOT_EXECUTED, Reason.CLOSED, call.get());
         assertEnded(Outcome.NOT_EXECUTED, Reason.CLOSED, future.getNow(null));
@@ -84,7 +84,7 @@ class WaitingCallsTest {
             byte[] reused = new byte[Long.BYTES];
             CompletableFuture<Result> last = null;
             for (long key = 1; key <= 500; key++) {
-                System.arraycopy(payload(key), 0, reused, 0, Long.BYTES);
+                System.arraycopy(Payload.of(key), 0, reused, 0, Long.BYTES);
                 last = bench.stream.callAsync(PULSE, Key.of(key), reused, PATIENT);
             }
             bench.runUntil(last::isDone);
@@ -147,7 +147,7 @@ class WaitingCallsTest {
         try (Workbench bench = withRoomFor(8, 1)) {
             bench.submit(bench.stream, MOVE, 1, PATIENT);
             bench.runUntil(() -> !bench.moves.isEmpty());
-            var unused = bench.stream.callAsync(Operation.read("level"), Key.NONE, payload(0), PATIENT);
+            var unused = bench.stream.callAsync(Operation.read("level"), Key.NONE, Payload.of(0), PATIENT);
             CompletableFuture<Result> waiting = pulse(bench.stream, 2, PATIENT);
             bench.device.halt();
             bench.device.resume();
@@ -191,7 +191,7 @@ class WaitingCallsTest {
 
     /** Returns once the thread is parked with no timeout, which one that polled would never be. */
     private static FutureTask<Result> sleepInCall(CommandStream stream, long key) {
-        FutureTask<Result> call = new FutureTask<>(() -> stream.call(PULSE, Key.of(key), payload(key), PATIENT));
+        FutureTask<Result> call = new FutureTask<>(() -> stream.call(PULSE, Key.of(key), Payload.of(key), PATIENT));
         Thread thread = new Thread(call);
         thread.start();
         while (thread.getState() != Thread.State.WAITING) {
@@ -202,7 +202,7 @@ class WaitingCallsTest {
     }
 
     private static CompletableFuture<Result> pulse(CommandStream stream, long key, Duration timeout) {
-        return stream.callAsync(PULSE, Key.of(key), payload(key), timeout);
+        return stream.callAsync(PULSE, Key.of(key), Payload.of(key), timeout);
     }
 
     private static List<Long> upTo(long last) {

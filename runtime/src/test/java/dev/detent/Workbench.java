@@ -7,6 +7,7 @@ import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -17,8 +18,6 @@ import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
 import dev.detent.wal.Log;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,20 +117,13 @@ final class Workbench implements AutoCloseable, IdleStrategy {
         runUntil(() -> device.state() == DeviceState.CONNECTED);
     }
 
-    static byte[] payload(long value) {
-        return ByteBuffer.allocate(Long.BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putLong(value)
-                .array();
-    }
-
     static void assertEnded(Outcome outcome, Reason reason, Result result) {
         assertEquals(outcome + "/" + reason, result.outcome() + "/" + result.reason(), result.toString());
     }
 
     /** A pulse whose payload is its key. */
     Result pulse(long key) {
-        return stream.call(PULSE, Key.of(key), payload(key), TIMEOUT);
+        return stream.call(PULSE, Key.of(key), Payload.of(key), TIMEOUT);
     }
 
     long submit(Operation operation, long key) {
@@ -139,7 +131,7 @@ final class Workbench implements AutoCloseable, IdleStrategy {
     }
 
     long submit(CommandStream to, Operation operation, long key, Duration timeout) {
-        return to.submit(operation, key, new UnsafeBuffer(payload(key)), 0, Long.BYTES, nowNs + timeout.toNanos());
+        return to.submit(operation, key, new UnsafeBuffer(Payload.of(key)), 0, Long.BYTES, nowNs + timeout.toNanos());
     }
 
     Result outcomeOf(long ticket) {

@@ -1,5 +1,6 @@
 package dev.detent.command;
 
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
@@ -27,7 +28,7 @@ class AwayTest {
         Object[] send = Pump.hostCommand("send", folder, "local:away", "--deadline", "2m", "--batch", "-");
         CompletableFuture<Cli.Run> batch = CompletableFuture.supplyAsync(
                 () -> Cli.runWithInput("a:1 pulse 1\na:2 pulse 2\n", send), task -> new Thread(task).start());
-        Pump.await(() ->
+        await(() ->
                 batch.isDone() || Cli.run("stat", folder.resolve("host")).out().contains("AWAY"));
         assertFalse(batch.isDone(), () -> batch.join().toString());
 

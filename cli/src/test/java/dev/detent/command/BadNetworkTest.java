@@ -68,7 +68,7 @@ class BadNetworkTest {
     private void throughProxy(int commands) throws IOException {
         try (Child device = Child.start(Pump.command(folder))) {
             String address = device.awaitLine("listening ");
-            try (CuttingProxy proxy = new CuttingProxy(address, 40_000, 7)) {
+            try (RandomCutProxy proxy = new RandomCutProxy(address, 40_000, 7)) {
                 sendAndJudge(commands, proxy.address(), address);
                 assertTrue(proxy.cuts() > commands / 500, "only " + proxy.cuts() + " cuts");
             }

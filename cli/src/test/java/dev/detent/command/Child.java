@@ -2,12 +2,11 @@ package dev.detent.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.detent.testing.Jdk;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -35,12 +34,7 @@ final class Child implements AutoCloseable {
     /** Starts it through a launcher such as {@code setpriv}. */
     static Child startThrough(List<String> launcher, Object... args) {
         List<String> command = new ArrayList<>(launcher);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.matches("--add-.*|--enable-native-access.*|-Dsun.misc.unsafe.*"))
-                .forEach(command::add);
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx128m"));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        command.addAll(Jdk.java(Main.class, Jdk.QUICK_JIT, "-XX:-UsePerfData", "-Xmx128m"));
         command.addAll(List.of(Cli.words(args)));
         try {
             return new Child(new ProcessBuilder(command).start());

@@ -1,5 +1,6 @@
 package dev.detent.command;
 
+import static dev.detent.testing.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -12,9 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** {@code detent device} on a thread of this process, with its files and a host's journal in one folder. */
@@ -61,12 +59,6 @@ final class Pump implements AutoCloseable {
             return Files.readAllLines(folder.resolve("effects"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    static void await(BooleanSupplier condition) {
-        for (long startNs = System.nanoTime(); !condition.getAsBoolean(); LockSupport.parkNanos(2_000_000)) {
-            assertFalse(System.nanoTime() - startNs > TimeUnit.MINUTES.toNanos(2), "it never happened");
         }
     }
 

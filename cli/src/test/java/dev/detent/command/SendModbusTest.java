@@ -1,5 +1,6 @@
 package dev.detent.command;
 
+import static dev.detent.testing.Ports.freePort;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -39,10 +40,7 @@ class SendModbusTest {
             image.addDigitalOut(new SimpleDigitalOut(false));
             image.addRegister(new SimpleRegister(0));
         }
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
-            port = free.getLocalPort();
-        }
+        int port = freePort();
         ModbusSlave slave = ModbusSlaveFactory.createTCPSlave(LOOPBACK, port, 2, false);
         slave.addProcessImage(1, image);
         slave.open();

@@ -1,5 +1,6 @@
 package dev.detent.command;
 
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -159,7 +160,7 @@ class SendTest {
     void aSignalEndsALiveCommandAsUnknown() {
         try (Pump pump = new Pump(folder);
                 Child host = Child.start(pump.sendCommand("--key", "a:1", "move", "600000"))) {
-            Pump.await(() -> !pump.effects().isEmpty());
+            await(() -> !pump.effects().isEmpty());
 
             Expect.outcome(11, "UNKNOWN/CANCELLED", host.terminate());
         }

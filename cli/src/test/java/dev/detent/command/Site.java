@@ -1,17 +1,14 @@
 package dev.detent.command;
 
+import static dev.detent.testing.Ports.freePort;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -81,20 +78,6 @@ final class Site implements AutoCloseable {
     public void close() {
         if (device != null) {
             device.close();
-        }
-    }
-
-    /** Below the ports that the system hands out, so that nobody is given it while the device is down. */
-    private static int freePort() {
-        for (int tries = 1; ; tries++) {
-            int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
-            try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                return socket.getLocalPort();
-            } catch (IOException taken) {
-                if (tries == 10) {
-                    throw new UncheckedIOException(taken);
-                }
-            }
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.detent.command;
 
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -50,7 +51,7 @@ class SubmittedAgainTest {
         Path twice = Files.writeString(folder.resolve("batch"), "a:1 move 2000\na:1 move 2000\n");
         try (Pump pump = new Pump(folder)) {
             try (Child first = Child.start(pump.sendCommand("--key", "a:1", "move", "2000"))) {
-                Pump.await(() -> !pump.effects().isEmpty());
+                await(() -> !pump.effects().isEmpty());
                 first.kill();
             }
 

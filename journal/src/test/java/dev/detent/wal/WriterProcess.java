@@ -4,15 +4,16 @@ import dev.detent.chronicle.ChronicleStore;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Jdk;
 import dev.detent.wal.Journal.Status;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** Another JVM that writes {@link Numbers} until it is killed, and prints how many are flushed. */
 final class WriterProcess implements AutoCloseable {
@@ -27,11 +28,10 @@ final class WriterProcess implements AutoCloseable {
     WriterProcess(List<String> launcher, Class<?> main, Path folder, Durability durability, String... jvmOptions)
             throws IOException {
         List<String> command = new ArrayList<>(launcher);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of(jvmOptions));
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
-        command.addAll(List.of(main.getName(), folder.toString(), durability.name()));
+        command.addAll(Jdk.java(
+                main,
+                Stream.concat(Stream.of(Jdk.QUICK_JIT), Stream.of(jvmOptions)).toArray(String[]::new)));
+        command.addAll(List.of(folder.toString(), durability.name()));
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().remove("JAVA_TOOL_OPTIONS");
         process = builder.start();

@@ -1,7 +1,6 @@
 package dev.detent.driver;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.CommandStream;
 import dev.detent.Detent;
@@ -19,8 +18,6 @@ import dev.detent.log.OpenMode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,13 +65,5 @@ abstract class DriverRig {
 
     static void assertExecuted(CompletableFuture<Result> future) {
         assertEnded(Outcome.EXECUTED, Reason.COMPLETED, future);
-    }
-
-    static void await(BooleanSupplier condition) {
-        long endNs = System.nanoTime() + PATIENCE.toNanos();
-        while (!condition.getAsBoolean()) {
-            assertTrue(System.nanoTime() < endNs, "it did not happen in time");
-            LockSupport.parkNanos(1_000_000);
-        }
     }
 }

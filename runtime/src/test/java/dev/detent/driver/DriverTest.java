@@ -3,6 +3,7 @@ package dev.detent.driver;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;

@@ -24,20 +24,21 @@ import org.junit.jupiter.api.io.TempDir;
 /** A device with two places, on a clock that only the test moves. */
 class ConnectionLimitsTest {
     private final Transport callers = new StandardTransport(LinkOptions.defaults());
-    private Plant plant;
+    private LinkFixture fixture;
     private long nowNs;
 
     @BeforeEach
     void listen(@TempDir Path folder) {
-        plant = new Plant(folder);
-        plant.definition.maxHosts(2);
-        plant.device = plant.newDevice().environment(Plant.on(() -> nowNs)).listen("tcp://127.0.0.1:0");
+        fixture = new LinkFixture(folder);
+        fixture.definition.maxHosts(2);
+        fixture.device =
+                fixture.newDevice().environment(LinkFixture.on(() -> nowNs)).listen("tcp://127.0.0.1:0");
     }
 
     @AfterEach
     void close() {
         callers.close();
-        plant.close();
+        fixture.close();
     }
 
     @Test
@@ -81,17 +82,17 @@ class ConnectionLimitsTest {
 
     private void pass(Duration time) {
         nowNs += time.toNanos();
-        plant.turn();
+        fixture.turn();
     }
 
     private final class Caller implements LinkHandler {
-        private final Link link = callers.connect(Address.parse(plant.device.address()), this);
+        private final Link link = callers.connect(Address.parse(fixture.device.address()), this);
         private boolean opened;
         private boolean closed;
         private boolean heard;
 
         Caller() {
-            plant.until(() -> callers.poll() >= 0 && (opened || closed));
+            fixture.until(() -> callers.poll() >= 0 && (opened || closed));
         }
 
         boolean isWelcomed() {
@@ -104,7 +105,7 @@ class ConnectionLimitsTest {
             frame.seal();
             heard = false;
             link.send(frame.buffer(), 0, frame.length());
-            plant.until(() -> callers.poll() >= 0 && (heard || closed));
+            fixture.until(() -> callers.poll() >= 0 && (heard || closed));
             return heard;
         }
 

@@ -23,7 +23,7 @@ abstract class ConnectionlessContract {
     @TempDir
     Path folder;
 
-    Plant plant;
+    LinkFixture fixture;
     Detent host;
     final NoisyTransport fromHost = new NoisyTransport();
     final NoisyTransport fromDevice = new NoisyTransport();
@@ -34,61 +34,61 @@ abstract class ConnectionlessContract {
 
     @BeforeEach
     void build() {
-        plant = new Plant(folder);
+        fixture = new LinkFixture(folder);
     }
 
     @AfterEach
     void dismantle() {
-        plant.close();
+        fixture.close();
     }
 
     CommandStream connect() {
-        plant.device = plant.newDevice().transport(fromDevice).listen(listenAddress());
-        host = plant.host(Detent.builder().transport(fromHost));
+        fixture.device = fixture.newDevice().transport(fromDevice).listen(listenAddress());
+        host = fixture.host(Detent.builder().transport(fromHost));
         return host.device("pump", dialAddress()).stream("doses");
     }
 
     @Test
     void aCommandWhoseAnswerDiedWithTheDeviceIsNotRunAgainAfterItsRestart() {
         CommandStream doses = connect();
-        plant.pulseAndExpectSuccess(doses, 1, 1);
+        fixture.pulseAndExpectSuccess(doses, 1, 1);
         fromDevice.tamper = frame -> new byte[0];
-        CompletableFuture<Result> unanswered = Plant.pulse(doses, 2);
-        plant.until(() -> plant.pulses.size() == 2);
+        CompletableFuture<Result> unanswered = LinkFixture.pulse(doses, 2);
+        fixture.until(() -> fixture.pulses.size() == 2);
 
-        String address = plant.device.address();
-        plant.device.close();
-        plant.device = plant.newDevice().listen(address);
+        String address = fixture.device.address();
+        fixture.device.close();
+        fixture.device = fixture.newDevice().listen(address);
 
-        assertTrue(plant.await(unanswered).succeeded());
-        plant.pulseAndExpectSuccess(doses, 3, 4);
-        assertEquals(Plant.keys(1, 4), plant.pulses);
+        assertTrue(fixture.await(unanswered).succeeded());
+        fixture.pulseAndExpectSuccess(doses, 3, 4);
+        assertEquals(LinkFixture.keys(1, 4), fixture.pulses);
     }
 
     @Test
     void workGoesOnWhenAPulledCableIsPutBack() {
-        plant.settings.heartbeat(Duration.ofMillis(50), Duration.ofMillis(300));
+        fixture.settings.heartbeat(Duration.ofMillis(50), Duration.ofMillis(300));
         CommandStream doses = connect();
-        plant.pulseAndExpectSuccess(doses, 1, 1);
+        fixture.pulseAndExpectSuccess(doses, 1, 1);
         fromDevice.tamper = frame -> new byte[0];
-        CompletableFuture<Result> unanswered = Plant.pulse(doses, 2);
+        CompletableFuture<Result> unanswered = LinkFixture.pulse(doses, 2);
         Device pump = host.device("pump", dialAddress());
-        plant.until(() -> pump.state() == DeviceState.DISCONNECTED);
+        fixture.until(() -> pump.state() == DeviceState.DISCONNECTED);
 
         fromDevice.tamper = UnaryOperator.identity();
 
-        assertTrue(plant.await(unanswered).succeeded());
-        assertEquals(Plant.keys(1, 2), plant.pulses);
+        assertTrue(fixture.await(unanswered).succeeded());
+        assertEquals(LinkFixture.keys(1, 2), fixture.pulses);
     }
 
     @Test
     void aHostWithANewJournalLearnsWhatTheLastOneRan() {
-        plant.pulseAndExpectSuccess(connect(), 1, 1);
+        fixture.pulseAndExpectSuccess(connect(), 1, 1);
         host.close();
 
-        CommandStream doses = plant.host(Detent.builder()).device("pump", dialAddress()).stream("doses");
+        CommandStream doses = fixture.host(Detent.builder()).device("pump", dialAddress()).stream("doses");
 
-        assertTrue(plant.await(Plant.pulse(doses, 1)).duplicate());
-        assertEquals(List.of(1L), plant.pulses);
+        assertTrue(fixture.await(LinkFixture.pulse(doses, 1)).duplicate());
+        assertEquals(List.of(1L), fixture.pulses);
     }
 }

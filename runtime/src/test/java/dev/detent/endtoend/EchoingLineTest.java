@@ -24,46 +24,46 @@ class EchoingLineTest {
 
     @Test
     void aHostDoesNotTakeItsOwnClockForTheDevicesAndSoLetACommandStartLate() {
-        try (Plant plant = new Plant(folder)) {
+        try (LinkFixture fixture = new LinkFixture(folder)) {
             echoing.echoes = true;
-            plant.settings.heartbeat(Duration.ofSeconds(50), Plant.PATIENCE);
+            fixture.settings.heartbeat(Duration.ofSeconds(50), LinkFixture.PATIENCE);
             long aheadNs = Duration.ofDays(1).toNanos();
-            plant.device = plant.newDevice().listen("udp://127.0.0.1:0");
-            Detent host = plant.host(
-                    Detent.builder().transport(echoing).environment(Plant.on(() -> System.nanoTime() + aheadNs)));
-            CommandStream doses = host.device("pump", plant.device.address()).stream("doses");
-            plant.pulseAndExpectSuccess(doses, 1, 1);
+            fixture.device = fixture.newDevice().listen("udp://127.0.0.1:0");
+            Detent host = fixture.host(
+                    Detent.builder().transport(echoing).environment(LinkFixture.on(() -> System.nanoTime() + aheadNs)));
+            CommandStream doses = host.device("pump", fixture.device.address()).stream("doses");
+            fixture.pulseAndExpectSuccess(doses, 1, 1);
 
             echoing.stalled = true;
-            plant.await(doses.callAsync(Plant.PULSE, Key.of(2), new byte[0], Duration.ofMillis(300)));
+            fixture.await(doses.callAsync(LinkFixture.PULSE, Key.of(2), new byte[0], Duration.ofMillis(300)));
             echoing.stalled = false;
-            plant.pulseAndExpectSuccess(doses, 3, 3);
+            fixture.pulseAndExpectSuccess(doses, 3, 3);
 
-            assertEquals(List.of(1L, 3L), plant.pulses);
+            assertEquals(List.of(1L, 3L), fixture.pulses);
         }
     }
 
     @Test
     void aDeviceDoesNotAnswerItsOwnUnwelcomeForEver() {
-        try (Plant plant = new Plant(folder)) {
-            plant.device = plant.newDevice().listen("udp://127.0.0.1:0");
-            String address = plant.device.address();
-            CommandStream doses = plant.host(Detent.builder()).device("pump", address).stream("doses");
-            plant.pulseAndExpectSuccess(doses, 1, 1);
-            plant.device.close();
+        try (LinkFixture fixture = new LinkFixture(folder)) {
+            fixture.device = fixture.newDevice().listen("udp://127.0.0.1:0");
+            String address = fixture.device.address();
+            CommandStream doses = fixture.host(Detent.builder()).device("pump", address).stream("doses");
+            fixture.pulseAndExpectSuccess(doses, 1, 1);
+            fixture.device.close();
             echoing.echoes = true;
             echoing.tamper = frame -> new byte[0];
-            plant.device = plant.newDevice().transport(echoing).listen(address);
+            fixture.device = fixture.newDevice().transport(echoing).listen(address);
 
-            CompletableFuture<Result> second = Plant.pulse(doses, 2);
-            plant.until(() -> echoing.framesSent > 0);
+            CompletableFuture<Result> second = LinkFixture.pulse(doses, 2);
+            fixture.until(() -> echoing.framesSent > 0);
             for (int i = 0; i < 1000; i++) {
-                plant.device.poll();
+                fixture.device.poll();
             }
 
             assertTrue(echoing.framesSent < 100, "it went on sending with no host to answer");
             echoing.tamper = frame -> frame;
-            assertEquals(Outcome.EXECUTED, plant.await(second).outcome());
+            assertEquals(Outcome.EXECUTED, fixture.await(second).outcome());
         }
     }
 }

@@ -52,55 +52,55 @@ class OverSerialTest extends ConnectionlessContract {
         fromHost.baud = BAUD;
         fromDevice.baud = BAUD;
         CommandStream doses = connect();
-        plant.pulseAndExpectSuccess(doses, 1, 1);
+        fixture.pulseAndExpectSuccess(doses, 1, 1);
         fromHost.tamper = corrupting(3);
         fromDevice.tamper = corrupting(2);
 
-        plant.pulseAndExpectSuccess(doses, 2, 9);
+        fixture.pulseAndExpectSuccess(doses, 2, 9);
 
-        assertEquals(Plant.keys(1, 9), plant.pulses);
+        assertEquals(LinkFixture.keys(1, 9), fixture.pulses);
         assertEquals(1, host.counter(Counter.CORRUPT_FRAMES));
-        assertEquals(1, plant.device.counter(Counter.CORRUPT_FRAMES));
+        assertEquals(1, fixture.device.counter(Counter.CORRUPT_FRAMES));
         assertTrue(host.counter(Counter.RESENDS) <= 8, "each goes again at most once");
     }
 
     @Test
     void aSlowLineIsNotFilledWithQuestionsAboutAnswersThatCannotHaveArrivedYet() {
         CommandStream doses = connect();
-        plant.pulseAndExpectSuccess(doses, 1, 1);
+        fixture.pulseAndExpectSuccess(doses, 1, 1);
         fromDevice.tamper = frame -> new byte[0];
         long questions = host.counter(Counter.QUESTIONS);
         long startNs = System.nanoTime();
 
-        CompletableFuture<Result> unanswered = Plant.pulse(doses, 2);
-        plant.until(() -> host.counter(Counter.QUESTIONS) > questions || unanswered.isDone());
+        CompletableFuture<Result> unanswered = LinkFixture.pulse(doses, 2);
+        fixture.until(() -> host.counter(Counter.QUESTIONS) > questions || unanswered.isDone());
 
         assertTrue(System.nanoTime() - startNs > 280_000_000, "a command and its answer take that long at 9600 baud");
     }
 
     @Test
     void aDeviceDoesNotWaitForTheRestOfALongFrameWhoseHostHasDied() {
-        plant.definition.maxPayload(60_000);
-        plant.settings.maxPayload(60_000);
+        fixture.definition.maxPayload(60_000);
+        fixture.settings.maxPayload(60_000);
         CommandStream doses = connect();
-        plant.pulseAndExpectSuccess(doses, 1, 1);
+        fixture.pulseAndExpectSuccess(doses, 1, 1);
         boolean[] cut = {false};
         fromHost.tamper = frame -> {
             cut[0] |= frame.length > 60_000;
             return Arrays.copyOf(frame, Math.min(frame.length, 1000));
         };
-        var unused = doses.callAsync(Plant.PULSE, Key.of(2), new byte[60_000], Plant.PATIENCE);
-        plant.until(() -> cut[0]);
+        var unused = doses.callAsync(LinkFixture.PULSE, Key.of(2), new byte[60_000], LinkFixture.PATIENCE);
+        fixture.until(() -> cut[0]);
         fromHost.poll();
         host.close();
         long diedNs = System.nanoTime();
-        plant.until(() -> System.nanoTime() - diedNs > 500_000_000);
+        fixture.until(() -> System.nanoTime() - diedNs > 500_000_000);
 
-        plant.settings.redial(Settings.defaults().redial());
-        CommandStream again = plant.host(Detent.builder()).device("pump", dialAddress()).stream("doses");
-        plant.pulseAndExpectSuccess(again, 3, 3);
+        fixture.settings.redial(Settings.defaults().redial());
+        CommandStream again = fixture.host(Detent.builder()).device("pump", dialAddress()).stream("doses");
+        fixture.pulseAndExpectSuccess(again, 3, 3);
 
-        assertEquals(List.of(1L, 3L), plant.pulses);
+        assertEquals(List.of(1L, 3L), fixture.pulses);
     }
 
     private static UnaryOperator<byte[]> corrupting(int nth) {

@@ -29,52 +29,52 @@ class OverTlsTest {
 
     @Test
     void theCertificateOfADeviceThatDialsDecidesItsName(@TempDir Path folder) {
-        try (Plant plant = new Plant(folder)) {
-            Detent host = plant.host(Detent.builder().links(certificates.options("host", "device")));
+        try (LinkFixture fixture = new LinkFixture(folder)) {
+            Detent host = fixture.host(Detent.builder().links(certificates.options("host", "device")));
             DeviceListener listener = host.listen("tls://127.0.0.1:0");
             Device other = host.device("other");
-            CompletableFuture<Result> forOther = Plant.pulse(other.stream("doses"), 99);
+            CompletableFuture<Result> forOther = LinkFixture.pulse(other.stream("doses"), 99);
             LinkOptions links = certificates.options("device", "host");
 
-            plant.device = plant.newDevice().links(links).dial("other", listener.address());
-            plant.until(() -> !listener.lastRefusal().isEmpty() || forOther.isDone());
+            fixture.device = fixture.newDevice().links(links).dial("other", listener.address());
+            fixture.until(() -> !listener.lastRefusal().isEmpty() || forOther.isDone());
             assertEquals("'other' was turned away: its certificate's common name is device", listener.lastRefusal());
-            plant.device.close();
+            fixture.device.close();
 
-            plant.device = plant.newDevice().links(links).dial("device", listener.address());
-            plant.pulseAndExpectSuccess(host.device("device").stream("doses"), 1, 3);
-            assertEquals(Plant.keys(1, 3), plant.pulses);
+            fixture.device = fixture.newDevice().links(links).dial("device", listener.address());
+            fixture.pulseAndExpectSuccess(host.device("device").stream("doses"), 1, 3);
+            assertEquals(LinkFixture.keys(1, 3), fixture.pulses);
         }
     }
 
     @Test
     void onlyAHostWithATrustedCertificateRunsAnything(@TempDir Path folder) throws Exception {
-        try (Plant plant = new Plant(folder)) {
-            plant.device = plant.newDevice()
+        try (LinkFixture fixture = new LinkFixture(folder)) {
+            fixture.device = fixture.newDevice()
                     .links(certificates.options("device", "host"))
                     .listen("tls://127.0.0.1:0");
-            String address = plant.device.address();
-            CommandStream trusted = doses(plant, certificates.options("host", "device"), address);
-            plant.pulseAndExpectSuccess(trusted, 1, 20);
+            String address = fixture.device.address();
+            CommandStream trusted = doses(fixture, certificates.options("host", "device"), address);
+            fixture.pulseAndExpectSuccess(trusted, 1, 20);
 
-            plant.settings
+            fixture.settings
                     .redial(new Backoff(2, Duration.ofMillis(1), Duration.ofMillis(1)))
                     .giveUp();
             for (CommandStream untrusted : List.of(
-                    doses(plant, certificates.options("stranger", "device"), address),
-                    doses(plant, LinkOptions.defaults().withTls(certificates.anonymous()), address),
-                    doses(plant, LinkOptions.defaults(), address.replace("tls:", "tcp:")))) {
-                Result result = plant.await(Plant.pulse(untrusted, 99));
+                    doses(fixture, certificates.options("stranger", "device"), address),
+                    doses(fixture, LinkOptions.defaults().withTls(certificates.anonymous()), address),
+                    doses(fixture, LinkOptions.defaults(), address.replace("tls:", "tcp:")))) {
+                Result result = fixture.await(LinkFixture.pulse(untrusted, 99));
                 assertEquals(Outcome.NOT_EXECUTED, result.outcome(), result.toString());
             }
 
             // Nor did any of them take the stream away.
-            plant.pulseAndExpectSuccess(trusted, 21, 21);
-            assertEquals(Plant.keys(1, 21), plant.pulses);
+            fixture.pulseAndExpectSuccess(trusted, 21, 21);
+            assertEquals(LinkFixture.keys(1, 21), fixture.pulses);
         }
     }
 
-    private static CommandStream doses(Plant plant, LinkOptions links, String address) {
-        return plant.host(Detent.builder().links(links)).device("pump", address).stream("doses");
+    private static CommandStream doses(LinkFixture fixture, LinkOptions links, String address) {
+        return fixture.host(Detent.builder().links(links)).device("pump", address).stream("doses");
     }
 }

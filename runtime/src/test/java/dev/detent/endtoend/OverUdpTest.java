@@ -39,52 +39,52 @@ class OverUdpTest extends ConnectionlessContract {
 
     @Override
     String dialAddress() {
-        return plant.device.address();
+        return fixture.device.address();
     }
 
     @ParameterizedTest
     @CsvSource({"1024, 256", "2, 256", "1, 1"})
     void everyKeyRunsOnceAndInOrderThoughAFifthOfTheDatagramsAreLost(int window, int queueDepth) {
-        plant.definition.keysPerStream(window).queueDepth(queueDepth);
-        plant.settings.extraWork(50, 1000, 20);
+        fixture.definition.keysPerStream(window).queueDepth(queueDepth);
+        fixture.settings.extraWork(50, 1000, 20);
         Random random = new Random(1);
         fromHost.tamper = frame -> random.nextInt(5) == 0 ? new byte[0] : frame;
         fromDevice.tamper = fromHost.tamper;
         CommandStream doses = connect();
 
         for (int first = 1; first <= 40; first += 10) {
-            plant.pulseAndExpectSuccess(doses, first, first + 9);
+            fixture.pulseAndExpectSuccess(doses, first, first + 9);
         }
 
-        assertEquals(Plant.keys(1, 40), plant.pulses);
+        assertEquals(LinkFixture.keys(1, 40), fixture.pulses);
     }
 
     @Test
     void aPayloadThatNoDatagramCanHoldIsRefusedAndTheLinkLivesOn() {
-        plant.definition.maxPayload(Limits.MAX_BYTES).maxResult(LARGEST_RESULT);
-        plant.settings.maxPayload(Limits.MAX_BYTES).heartbeat(Duration.ofSeconds(1), Plant.PATIENCE);
-        plant.device = plant.newDevice().listen(listenAddress());
-        host = plant.host(Detent.builder());
+        fixture.definition.maxPayload(Limits.MAX_BYTES).maxResult(LARGEST_RESULT);
+        fixture.settings.maxPayload(Limits.MAX_BYTES).heartbeat(Duration.ofSeconds(1), LinkFixture.PATIENCE);
+        fixture.device = fixture.newDevice().listen(listenAddress());
+        host = fixture.host(Detent.builder());
         CommandStream stream = host.device("pump", dialAddress()).stream("s".repeat(64));
 
-        Result tooLarge =
-                plant.await(stream.callAsync(Plant.PULSE, Key.of(1), new byte[LARGEST_PAYLOAD + 1], Plant.PATIENCE));
-        Result largest = plant.await(
-                stream.callAsync(Operation.read("echo"), Key.NONE, new byte[LARGEST_PAYLOAD], Plant.PATIENCE));
+        Result tooLarge = fixture.await(
+                stream.callAsync(LinkFixture.PULSE, Key.of(1), new byte[LARGEST_PAYLOAD + 1], LinkFixture.PATIENCE));
+        Result largest = fixture.await(
+                stream.callAsync(Operation.read("echo"), Key.NONE, new byte[LARGEST_PAYLOAD], LinkFixture.PATIENCE));
 
         assertEquals(Outcome.NOT_EXECUTED, tooLarge.outcome());
         assertEquals(Reason.PAYLOAD_TOO_LARGE, tooLarge.reason());
-        assertEquals(List.of(), plant.pulses);
+        assertEquals(List.of(), fixture.pulses);
         assertEquals(LARGEST_PAYLOAD, largest.bytes().capacity());
         assertEquals(0, host.counter(Counter.DISCONNECTS));
     }
 
     @Test
     void aDeviceWhoseResultsMightNotFitADatagramDoesNotStart() {
-        plant.definition.maxResult(LARGEST_RESULT + 1);
+        fixture.definition.maxResult(LARGEST_RESULT + 1);
 
         Exception refusal = assertThrows(
-                IllegalArgumentException.class, () -> plant.newDevice().listen(listenAddress()));
+                IllegalArgumentException.class, () -> fixture.newDevice().listen(listenAddress()));
 
         assertEquals("maxResult at udp://127.0.0.1:0 must be from 0 to 65401, not 65402", refusal.getMessage());
     }
@@ -92,10 +92,10 @@ class OverUdpTest extends ConnectionlessContract {
     @Test
     void aCommandAllocatesNothingOnEitherSide() {
         JournalOptions unflushed = JournalOptions.defaults().withDurability(Durability.PROCESS_CRASH);
-        plant.definition.keysPerStream(16).queueDepth(4).atomic("count", call -> call.result(7));
-        plant.settings.keysPerStream(16).liveCommands(8, 4).journal(unflushed);
-        plant.device = plant.newDevice().journalOptions(unflushed).listen(listenAddress());
-        host = plant.host(Detent.builder());
+        fixture.definition.keysPerStream(16).queueDepth(4).atomic("count", call -> call.result(7));
+        fixture.settings.keysPerStream(16).liveCommands(8, 4).journal(unflushed);
+        fixture.device = fixture.newDevice().journalOptions(unflushed).listen(listenAddress());
+        host = fixture.host(Detent.builder());
         CommandStream stream = host.device("pump", dialAddress()).stream("counts");
         Operation count = Operation.once("count");
         UnsafeBuffer payload = new UnsafeBuffer(new byte[32]);
@@ -104,7 +104,7 @@ class OverUdpTest extends ConnectionlessContract {
             succeeded++;
         };
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        long patienceNs = Plant.PATIENCE.toNanos();
+        long patienceNs = LinkFixture.PATIENCE.toNanos();
 
         // Class loading and the compiler allocate now and then; garbage per command would show in every attempt.
         long allocated = -1;
@@ -115,7 +115,7 @@ class OverUdpTest extends ConnectionlessContract {
                 assertTrue(stream.submit(count, key, payload, 0, 32, host.nowNs() + patienceNs) > 0);
                 while (succeeded == key) {
                     host.poll(outcomes);
-                    plant.device.poll();
+                    fixture.device.poll();
                 }
             }
             allocated = threads.getCurrentThreadAllocatedBytes() - before;

@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -131,14 +130,6 @@ abstract class Bench {
 
     static void assertSucceeded(Result result) {
         assertTrue(result.succeeded(), result::toString);
-    }
-
-    static void await(BooleanSupplier condition) {
-        long endNs = System.nanoTime() + PATIENCE.toNanos();
-        while (!condition.getAsBoolean()) {
-            assertTrue(System.nanoTime() < endNs, "it did not happen in time");
-            pause(1);
-        }
     }
 
     static void pause(long millis) {

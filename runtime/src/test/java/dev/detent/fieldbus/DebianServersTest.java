@@ -1,13 +1,14 @@
 package dev.detent.fieldbus;
 
+import static dev.detent.testing.Ports.freePort;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.detent.Detent;
+import dev.detent.transport.Cable;
 import dev.detent.transport.Certificates;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,10 +22,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("system")
 class DebianServersTest extends ForeignServerContract {
     private final List<Process> processes = new ArrayList<>();
+    private Cable cable;
 
     @AfterEach
     void stopProcesses() {
         processes.forEach(process -> process.destroyForcibly().onExit().join());
+        if (cable != null) {
+            cable.unplug();
+        }
     }
 
     @ParameterizedTest
@@ -56,8 +61,7 @@ class DebianServersTest extends ForeignServerContract {
     void everyFunctionWorksOverASerialPort(String library, String kind) throws Exception {
         Path near = folder.resolve("near");
         Path far = folder.resolve("far");
-        start("socat", "pty,rawer,link=" + near, "pty,rawer,link=" + far);
-        await(() -> Files.exists(near) && Files.exists(far));
+        cable = Cable.between(near, far);
         serve(library, kind, far.toString());
         check(library, builder(), "modbus-" + kind + ":" + near + "?baud=9600&unit=1&" + PATIENT);
     }

@@ -2,6 +2,7 @@ package dev.detent.fieldbus;
 
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 

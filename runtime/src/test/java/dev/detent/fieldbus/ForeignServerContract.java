@@ -15,9 +15,6 @@ import dev.detent.modbus.Identification;
 import dev.detent.modbus.ModbusRequest;
 import dev.detent.modbus.ModbusValues;
 import dev.detent.pdu.ModbusFunction;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -32,12 +29,6 @@ abstract class ForeignServerContract extends Bench {
 
     private final ModbusRequest request = new ModbusRequest();
     private long lastKey;
-
-    static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
-    }
 
     void checkEveryFunction(String address) {
         checkEveryFunction(builder(), address);

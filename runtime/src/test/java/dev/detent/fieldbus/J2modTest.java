@@ -1,5 +1,6 @@
 package dev.detent.fieldbus;
 
+import static dev.detent.testing.Ports.freePort;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.ghgande.j2mod.modbus.procimg.SimpleDigitalIn;

@@ -1,5 +1,7 @@
 package dev.detent.fieldbus;
 
+import static dev.detent.testing.Ports.freePort;
+import static dev.detent.testing.Waiting.await;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -97,7 +99,7 @@ class ModbusManualTest extends Bench {
     @Test
     void theDialInSampleTakesItsConverter() throws Exception {
         host = builder().open(folder.resolve("journal"), OpenMode.CREATE);
-        int port = ForeignServerContract.freePort();
+        int port = freePort();
         Device meter = ManualSample.of("modbus-lines.md", "listenFor")
                 .replacing("5020", port)
                 .run(folder, "Detent detent", "meter", host);

@@ -11,13 +11,12 @@ import dev.detent.api.Key;
 import dev.detent.api.Settings;
 import dev.detent.log.OpenMode;
 import dev.detent.modbus.ModbusRequest;
+import dev.detent.testing.Jdk;
 import dev.detent.transport.Cable;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -102,13 +101,8 @@ class SerialHostTest extends Bench {
     }
 
     private ProcessBuilder application(String conduct) {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.startsWith("--"))
-                .forEach(command::add);
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
-        command.addAll(List.of(Application.class.getName(), folder.toString(), conduct));
+        List<String> command = Jdk.java(Application.class, Jdk.QUICK_JIT);
+        command.addAll(List.of(folder.toString(), conduct));
         return new ProcessBuilder(command);
     }
 

@@ -1,6 +1,7 @@
 package dev.detent.fieldbus;
 
 import static dev.detent.api.Outcome.NOT_EXECUTED;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 

@@ -4,10 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.code_intelligence.jazzer.Jazzer;
-import java.lang.management.ManagementFactory;
+import dev.detent.testing.Jdk;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,13 +19,8 @@ class FuzzTest {
     @ParameterizedTest
     @ValueSource(classes = {FrameFuzzer.class, JournalFuzzer.class})
     void findsNothing(Class<?> target, @TempDir Path folder) throws Exception {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        List<String> command = Jdk.java(Jazzer.class);
         command.addAll(List.of(
-                "-cp",
-                System.getProperty("java.class.path"),
-                Jazzer.class.getName(),
                 "--target_class=" + target.getName(),
                 "--instrumentation_includes=dev.detent.**",
                 "--custom_hook_includes=dev.detent.**",

@@ -8,13 +8,14 @@ import dev.detent.Detent;
 import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.handler.Records;
 import dev.detent.log.OpenMode;
 import org.junit.jupiter.api.Test;
 
 /** A host whose journal has a gap dies with a command waiting. */
-class CrashInGapTest extends Plant {
+class CrashInGapTest extends RestartFixture {
     @Test
     void aDeviceWithoutDurableRecordsCannotClearAKeyThatTheLostJournalRan() {
         pump.records = Records.VOLATILE;
@@ -37,7 +38,7 @@ class CrashInGapTest extends Plant {
         assertTrue(device.await(DeviceState.CONNECTED, PATIENCE));
         // These fill the device's queue, so that the pulse has its intent and no outcome.
         for (int i = 0; i < 3; i++) {
-            var unused = doses.callAsync(Operation.repeatable("hold"), Key.NONE, payload(0), PATIENCE);
+            var unused = doses.callAsync(Operation.repeatable("hold"), Key.NONE, Payload.of(0), PATIENCE);
         }
         var unused = begin(PULSE, 1, 1);
         doses.resume();

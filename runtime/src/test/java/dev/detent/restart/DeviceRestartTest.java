@@ -2,7 +2,8 @@ package dev.detent.restart;
 
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
-import static dev.detent.restart.Pump.Point.AFTER_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.AFTER_EFFECT;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -28,10 +29,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class DeviceRestartTest extends Plant {
+class DeviceRestartTest extends RestartFixture {
     @ParameterizedTest
     @EnumSource
-    void anAtomicCommandThatWasNotRecordedRunsOnceAfterTheRestart(Pump.Point point) {
+    void anAtomicCommandThatWasNotRecordedRunsOnceAfterTheRestart(CrashingPump.Point point) {
         startBoth();
         assertRan(call(ADD, 1, 10));
         CompletableFuture<Result> result = interrupt(ADD, 2, point);
@@ -58,7 +59,7 @@ class DeviceRestartTest extends Plant {
 
     @ParameterizedTest
     @EnumSource
-    void aProbeSettlesAnInterruptedCommand(Pump.Point point) {
+    void aProbeSettlesAnInterruptedCommand(CrashingPump.Point point) {
         startBoth();
         CompletableFuture<Result> result = interrupt(DISPENSE, 1, point);
         pump.start();
@@ -83,7 +84,7 @@ class DeviceRestartTest extends Plant {
 
     @ParameterizedTest
     @EnumSource
-    void withoutAProbeAnInterruptedCommandStaysUnknown(Pump.Point point) {
+    void withoutAProbeAnInterruptedCommandStaysUnknown(CrashingPump.Point point) {
         startBoth();
         assertEnded(UNKNOWN, Reason.INTERRUPTED, leaveInDoubt(1, point));
         pump.kill();

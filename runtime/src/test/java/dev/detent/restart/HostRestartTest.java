@@ -3,8 +3,9 @@ package dev.detent.restart;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
-import static dev.detent.restart.Pump.Point.AFTER_EFFECT;
-import static dev.detent.restart.Pump.Point.BEFORE_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.AFTER_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.BEFORE_EFFECT;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -14,6 +15,7 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import dev.detent.Detent;
 import dev.detent.Journals;
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.chronicle.ChronicleStore;
@@ -36,7 +38,7 @@ import java.util.concurrent.CompletableFuture;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 
-class HostRestartTest extends Plant {
+class HostRestartTest extends RestartFixture {
     @Test
     void whatWasLiveIsSettledByAskingAndMarkedAsARepeat() {
         startBoth();
@@ -71,7 +73,8 @@ class HostRestartTest extends Plant {
     @Test
     void anOutcomeIsRedeliveredUntilItHasBeenTaken() {
         startBoth();
-        assertTrue(doses.submit(PULSE, 1, new UnsafeBuffer(payload(5)), 0, 8, host.nowNs() + PATIENCE.toNanos()) > 0);
+        assertTrue(
+                doses.submit(PULSE, 1, new UnsafeBuffer(Payload.of(5)), 0, 8, host.nowNs() + PATIENCE.toNanos()) > 0);
         await(() -> doses.lookup(Key.of(1)).filter(Result::succeeded).isPresent());
         restartHost();
         assertThrows(

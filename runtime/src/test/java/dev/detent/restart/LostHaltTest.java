@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** A device whose journal may have lost a halt or a change of state waits for a person. */
-class LostHaltTest extends Plant {
+class LostHaltTest extends RestartFixture {
     @Test
     void anAdoptedCopyIsHaltedAcrossRestartsUntilItIsResumed() throws IOException {
         startBoth();

@@ -2,6 +2,7 @@ package dev.detent.restart;
 
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -9,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.CommandStream;
 import dev.detent.Detent;
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.handler.Records;
@@ -18,7 +20,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Two journals use one stream, one after the other or at once. */
-class OtherJournalTest extends Plant {
+class OtherJournalTest extends RestartFixture {
     private static final Duration BRIEFLY = Duration.ofMillis(20);
 
     @Test
@@ -33,9 +35,11 @@ class OtherJournalTest extends Plant {
         pump.close();
         restartHost();
 
-        assertEnded(UNKNOWN, Reason.JOURNAL_GAP, doses.call(PULSE, Key.of(1), payload(1), BRIEFLY));
+        assertEnded(UNKNOWN, Reason.JOURNAL_GAP, doses.call(PULSE, Key.of(1), Payload.of(1), BRIEFLY));
         assertEnded(
-                NOT_EXECUTED, Reason.UNREACHABLE, device.stream("rinses").call(PULSE, Key.of(1), payload(1), BRIEFLY));
+                NOT_EXECUTED,
+                Reason.UNREACHABLE,
+                device.stream("rinses").call(PULSE, Key.of(1), Payload.of(1), BRIEFLY));
         pump.start();
         assertTrue(call(PULSE, 1, 1).duplicate());
         assertRan(call(PULSE, 2, 1));
@@ -73,10 +77,10 @@ class OtherJournalTest extends Plant {
         try (Detent second =
                 Detent.builder().settings(settings.build()).open(temp.resolve("second"), OpenMode.CREATE)) {
             CommandStream doses = second.device("pump", pump.address).stream("doses");
-            assertEnded(UNKNOWN, Reason.JOURNAL_GAP, doses.call(PULSE, Key.of(1), payload(1), PATIENCE));
+            assertEnded(UNKNOWN, Reason.JOURNAL_GAP, doses.call(PULSE, Key.of(1), Payload.of(1), PATIENCE));
             assertEquals(1, pump.effectsOf(1));
             second.acknowledgeJournalGap();
-            assertRan(doses.call(PULSE, Key.of(4), payload(1), PATIENCE));
+            assertRan(doses.call(PULSE, Key.of(4), Payload.of(1), PATIENCE));
         }
         assertEnded(UNKNOWN, Reason.STREAM_TAKEN, call(PULSE, 3, 1));
         device.recover();
@@ -95,7 +99,8 @@ class OtherJournalTest extends Plant {
         assertRan(call(PULSE, 1, 1));
         try (Detent second =
                 Detent.builder().settings(settings.build()).open(temp.resolve("second"), OpenMode.CREATE)) {
-            assertRan(second.device("pump", pump.address).stream("doses").call(PULSE, Key.of(4), payload(1), PATIENCE));
+            assertRan(second.device("pump", pump.address).stream("doses")
+                    .call(PULSE, Key.of(4), Payload.of(1), PATIENCE));
         }
 
         assertEnded(UNKNOWN, Reason.STREAM_TAKEN, call(PULSE, 3, 1));

@@ -3,7 +3,8 @@ package dev.detent.restart;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
-import static dev.detent.restart.Pump.Point.AFTER_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.AFTER_EFFECT;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
@@ -35,7 +36,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What replay says of journals that crashed, were copied or are damaged, against what the pump really did. */
-class PostMortemTest extends Plant {
+class PostMortemTest extends RestartFixture {
     @Test
     void whatWasLiveAtACrashIsUnknownUnlessItWasNeverSent() throws IOException {
         startBoth();

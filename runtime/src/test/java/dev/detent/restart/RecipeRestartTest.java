@@ -2,7 +2,8 @@ package dev.detent.restart;
 
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
-import static dev.detent.restart.Pump.Point.AFTER_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.AFTER_EFFECT;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class RecipeRestartTest extends Plant {
+class RecipeRestartTest extends RestartFixture {
     @BeforeEach
     void startRecipe() {
         kind = StreamKind.RECIPE;
@@ -40,7 +41,7 @@ class RecipeRestartTest extends Plant {
 
     @Test
     void aStepThatWasLiveCannotBeSkipped() {
-        var unused = begin(DISPENSE, 2, Pump.HANG);
+        var unused = begin(DISPENSE, 2, CrashingPump.HANG);
         await(() -> pump.effectsOf(2) == 1);
         killHost();
         openHost();
@@ -51,7 +52,7 @@ class RecipeRestartTest extends Plant {
 
     @Test
     void aFailedStepHoldsItAcrossRestartsUntilItIsResumed() {
-        assertEquals(3, call(DISPENSE, 2, Pump.JAM).status());
+        assertEquals(3, call(DISPENSE, 2, CrashingPump.JAM).status());
         killHost();
         openHost();
         restartHost();
@@ -66,7 +67,7 @@ class RecipeRestartTest extends Plant {
 
     @ParameterizedTest
     @EnumSource
-    void afterBothSidesDiedInAStepItGoesOnOnlyWhenResumed(Pump.Point point) {
+    void afterBothSidesDiedInAStepItGoesOnOnlyWhenResumed(CrashingPump.Point point) {
         var unused = interrupt(DISPENSE, 2, point);
         killHost();
         startBoth();
@@ -88,7 +89,7 @@ class RecipeRestartTest extends Plant {
         host.close();
         Path backup = Folders.copy(folder, temp.resolve("backup"));
         openHost();
-        assertEquals(3, call(DISPENSE, 2, Pump.JAM).status());
+        assertEquals(3, call(DISPENSE, 2, CrashingPump.JAM).status());
         host.close();
         folder = backup;
         Journals.adopt(folder);

@@ -3,8 +3,8 @@ package dev.detent.restart;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
-import static dev.detent.restart.Pump.Point.AFTER_EFFECT;
-import static dev.detent.restart.Pump.Point.BEFORE_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.AFTER_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.BEFORE_EFFECT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.Finding;
 import dev.detent.Journals;
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.chronicle.ChronicleStore;
@@ -41,7 +42,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class RepairTest extends Plant {
+class RepairTest extends RestartFixture {
     private static final int KEYS = 12;
 
     @Test
@@ -201,7 +202,7 @@ class RepairTest extends Plant {
         settings.keysPerStream(8);
         pump.keysPerStream = 8;
         startBoth();
-        assertRan(device.stream("other").call(ADD, Key.of(100), payload(1), PATIENCE));
+        assertRan(device.stream("other").call(ADD, Key.of(100), Payload.of(1), PATIENCE));
         for (int key = 1; key <= 7; key++) {
             assertRan(call(PULSE, key, 1));
         }

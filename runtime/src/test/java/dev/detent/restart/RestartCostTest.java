@@ -12,13 +12,13 @@ import dev.detent.api.OutcomeHandler;
 import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Jdk;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -91,10 +91,7 @@ class RestartCostTest {
     }
 
     private String run(String task, long from, long to) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of("-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"), Task.class.getName()));
+        List<String> command = Jdk.java(Task.class);
         command.addAll(List.of(task, temp.toString(), Long.toString(from), Long.toString(to)));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();

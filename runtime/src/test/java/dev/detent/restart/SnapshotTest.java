@@ -2,11 +2,13 @@ package dev.detent.restart;
 
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import java.io.IOException;
@@ -18,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A disk is put back to a snapshot, which no file can show: only the other side remembers what came later. */
-class SnapshotTest extends Plant {
+class SnapshotTest extends RestartFixture {
     @BeforeEach
     void hideThatCopiesAreCopies() {
         pump.portable = true;
@@ -29,7 +31,7 @@ class SnapshotTest extends Plant {
         startBoth();
         assertRan(call(PULSE, 1, 1));
         Path snapshot = snapshotOfPump();
-        CompletableFuture<Result> result = interrupt(PULSE, 2, Pump.Point.AFTER_EFFECT);
+        CompletableFuture<Result> result = interrupt(PULSE, 2, CrashingPump.Point.AFTER_EFFECT);
 
         pump.folder = snapshot;
         pump.start();
@@ -51,7 +53,7 @@ class SnapshotTest extends Plant {
             pause();
             assertRan(call(PULSE, key, 1));
         }
-        var unused = interrupt(PULSE, 10, Pump.Point.AFTER_EFFECT);
+        var unused = interrupt(PULSE, 10, CrashingPump.Point.AFTER_EFFECT);
         host.close();
 
         pump.folder = snapshot;
@@ -88,7 +90,7 @@ class SnapshotTest extends Plant {
 
         assertTrue(host.hasJournalGap());
         assertEnded(UNKNOWN, Reason.JOURNAL_GAP, lookup(1));
-        assertEnded(UNKNOWN, Reason.JOURNAL_GAP, doses.call(PULSE, Key.of(2), payload(1), Duration.ofMillis(20)));
+        assertEnded(UNKNOWN, Reason.JOURNAL_GAP, doses.call(PULSE, Key.of(2), Payload.of(1), Duration.ofMillis(20)));
         await(() -> host.health().get("journal_gap") == 1);
 
         host.acknowledgeJournalGap();

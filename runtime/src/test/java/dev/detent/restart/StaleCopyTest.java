@@ -2,8 +2,9 @@ package dev.detent.restart;
 
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
-import static dev.detent.restart.Pump.Point.AFTER_EFFECT;
-import static dev.detent.restart.Pump.Point.BEFORE_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.AFTER_EFFECT;
+import static dev.detent.restart.CrashingPump.Point.BEFORE_EFFECT;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -26,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** A backup is put to use after the original went on. */
-class StaleCopyTest extends Plant {
+class StaleCopyTest extends RestartFixture {
     @Test
     void aHostsCopyTakesBackItsNotExecuted() throws IOException {
         startBoth();

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-class StockTailerTest extends Plant {
+class StockTailerTest extends RestartFixture {
     @Test
     void theManualsTailerReadsSegmentsThatWereRecycledClosedOrLeftByACrash() throws Exception {
         settings.journal(JournalOptions.defaults().withSegmentBytes(4096));

@@ -3,6 +3,7 @@ package dev.detent.restart;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -14,6 +15,7 @@ import dev.detent.Device;
 import dev.detent.api.Backoff;
 import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Remedy;
 import dev.detent.api.Result;
@@ -52,7 +54,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Journals that earlier versions wrote must open whole. Each stored pair tells the same story, and is never changed. */
-class StoredJournalTest extends Plant {
+class StoredJournalTest extends RestartFixture {
     private static final int TEXT_KEYS = 30;
     private static final Path STORED = Path.of("src/test/resources/journals");
 
@@ -126,22 +128,22 @@ class StoredJournalTest extends Plant {
         await(() -> doses.lookup(Key.of(1)).isPresent());
         pump.start();
         assertRan(beforeConnecting.join());
-        assertRan(doses.call(SET, Key.NONE, payload(30), PATIENCE));
+        assertRan(doses.call(SET, Key.NONE, Payload.of(30), PATIENCE));
         assertRan(call(ADD, 2, 12));
-        RunSender.sendZeros(pump.address, "sums", Pump.ADD_OPCODE, 3);
+        RunSender.sendZeros(pump.address, "sums", CrashingPump.ADD_OPCODE, 3);
         pump.rejects = true;
         assertEquals(NOT_EXECUTED, call(PULSE, 3, 1).outcome());
         pump.rejects = false;
         useOtherKeys();
-        assertRan(device.stream("typo").call(PULSE, Key.of(1), payload(1), PATIENCE));
+        assertRan(device.stream("typo").call(PULSE, Key.of(1), Payload.of(1), PATIENCE));
         assertTrue(device.retireStream("typo", PATIENCE));
-        leaveInDoubt(4, Pump.Point.AFTER_EFFECT);
-        assertEquals(3, step(1, Pump.JAM).status());
+        leaveInDoubt(4, CrashingPump.Point.AFTER_EFFECT);
+        assertEquals(3, step(1, CrashingPump.JAM).status());
         killHost();
         letAnotherJournalUseAStream();
 
         openHost();
-        assertEquals(UNKNOWN, leaveInDoubt(5, Pump.Point.AFTER_EFFECT).outcome());
+        assertEquals(UNKNOWN, leaveInDoubt(5, CrashingPump.Point.AFTER_EFFECT).outcome());
         doses.resolve(Key.of(5), EXECUTED, "the cup is full");
         assertRan(order(TEXT_KEYS));
         for (int key = 6; key <= 8; key++) {
@@ -160,19 +162,19 @@ class StoredJournalTest extends Plant {
         assertTrue(order(0).duplicate());
         CommandStream late = device.stream("late");
         for (int key = 10; key < 16; key++) {
-            assertRan(late.call(PULSE, Key.of(key), payload(1), PATIENCE));
+            assertRan(late.call(PULSE, Key.of(key), Payload.of(1), PATIENCE));
         }
-        assertEnded(NOT_EXECUTED, Reason.KEY_SPENT, late.call(PULSE, Key.of(1), payload(1), PATIENCE));
+        assertEnded(NOT_EXECUTED, Reason.KEY_SPENT, late.call(PULSE, Key.of(1), Payload.of(1), PATIENCE));
     }
 
     private Result order(int number) {
-        return device.stream("orders").call(PULSE, Key.text("Zürich " + number), payload(number), PATIENCE);
+        return device.stream("orders").call(PULSE, Key.text("Zürich " + number), Payload.of(number), PATIENCE);
     }
 
     private void letAnotherJournalUseAStream() {
         try (Detent other = Detent.builder().settings(settings.build()).open(temp.resolve("other"), OpenMode.CREATE)) {
-            assertRan(
-                    other.device("pump", pump.address).stream("rinses").call(PULSE, Key.of(100), payload(1), PATIENCE));
+            assertRan(other.device("pump", pump.address).stream("rinses")
+                    .call(PULSE, Key.of(100), Payload.of(1), PATIENCE));
         }
     }
 
@@ -230,7 +232,7 @@ class StoredJournalTest extends Plant {
         openHost();
         if (hasRetiredStream) {
             assertEnded(
-                    UNKNOWN, Reason.KEY_EXPIRED, device.stream("typo").call(PULSE, Key.of(1), payload(1), PATIENCE));
+                    UNKNOWN, Reason.KEY_EXPIRED, device.stream("typo").call(PULSE, Key.of(1), Payload.of(1), PATIENCE));
         }
         assertEnded(UNKNOWN, Reason.KEY_EXPIRED, call(PULSE, 1, 1));
         assertEnded(UNKNOWN, Reason.INTERRUPTED, call(PULSE, 4, 1));
@@ -239,7 +241,7 @@ class StoredJournalTest extends Plant {
 
     private Result step(long step, long amount) {
         CommandStream recipe = device.stream("recipe", StreamKind.RECIPE);
-        return recipe.call(PULSE, Key.of(7, step), payload(amount), PATIENCE);
+        return recipe.call(PULSE, Key.of(7, step), Payload.of(amount), PATIENCE);
     }
 
     private static void store(Path journal, Path to) throws IOException {

@@ -3,23 +3,25 @@ package dev.detent.restart;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Keys that wait for an operator or for the application must be in plain sight, and have a way out. */
-class UnsettledKeysTest extends Plant {
+class UnsettledKeysTest extends RestartFixture {
     @Test
     void aWindowFullOfUnknownsIsAStallAlsoAfterARestart() {
         settings.keysPerStream(2);
         startBoth();
-        leaveInDoubt(1, Pump.Point.AFTER_EFFECT);
-        leaveInDoubt(2, Pump.Point.AFTER_EFFECT);
+        leaveInDoubt(1, CrashingPump.Point.AFTER_EFFECT);
+        leaveInDoubt(2, CrashingPump.Point.AFTER_EFFECT);
 
         assertEnded(NOT_EXECUTED, Reason.RECORDS_FULL, call(PULSE, 3, 1));
         awaitStallWith(2);
@@ -39,7 +41,7 @@ class UnsettledKeysTest extends Plant {
         settings.keysPerStream(2);
         startBoth();
         for (int key = 1; key <= 2; key++) {
-            leaveInDoubt(key, Pump.Point.AFTER_EFFECT);
+            leaveInDoubt(key, CrashingPump.Point.AFTER_EFFECT);
             doses.resolve(Key.of(key), EXECUTED, "the cup is full");
         }
 
@@ -57,7 +59,7 @@ class UnsettledKeysTest extends Plant {
     void aKeySentAsRepeatableToAOnceOperationCanBeResolved() {
         Operation lax = Operation.repeatable("pulse").startingWithin(Duration.ofSeconds(1));
         openHost();
-        var unused = doses.callAsync(lax, Key.of(1), payload(1), PATIENCE);
+        var unused = doses.callAsync(lax, Key.of(1), Payload.of(1), PATIENCE);
         await(() -> doses.lookup(Key.of(1)).isPresent());
         // It waits for a flush, so the intent outlasts the crash.
         host.acknowledgeJournalGap();

@@ -1,5 +1,6 @@
 package dev.detent.restart;
 
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -17,7 +18,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class WallClockTest extends Plant {
+class WallClockTest extends RestartFixture {
     @Test
     void aClockThatWasSetAheadDoesNotLetAWaitingPulseBeCalledNotExecuted() {
         CompletableFuture<Completion> move = new CompletableFuture<>();

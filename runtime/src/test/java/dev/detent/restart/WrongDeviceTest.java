@@ -1,11 +1,13 @@
 package dev.detent.restart;
 
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.DeviceState;
 import dev.detent.api.Key;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import java.time.Duration;
@@ -15,12 +17,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Another device answers at a known one's address. */
-class WrongDeviceTest extends Plant {
-    private Pump mixer;
+class WrongDeviceTest extends RestartFixture {
+    private CrashingPump mixer;
 
     @BeforeEach
     void addAMixer() {
-        mixer = new Pump(temp.resolve("mixer"));
+        mixer = new CrashingPump(temp.resolve("mixer"));
     }
 
     @AfterEach
@@ -33,7 +35,7 @@ class WrongDeviceTest extends Plant {
         mixer.start();
         startBoth();
         assertRan(call(PULSE, 1, 1));
-        assertRan(host.device("mixer", mixer.address).stream("doses").call(PULSE, Key.of(1), payload(1), PATIENCE));
+        assertRan(host.device("mixer", mixer.address).stream("doses").call(PULSE, Key.of(1), Payload.of(1), PATIENCE));
         host.close();
 
         swapAddresses();
@@ -63,7 +65,7 @@ class WrongDeviceTest extends Plant {
         pump.start(pump.define().identity("sn-1").build());
         device.resume();
         register();
-        var unused = interrupt(PULSE, 2, Pump.Point.AFTER_EFFECT);
+        var unused = interrupt(PULSE, 2, CrashingPump.Point.AFTER_EFFECT);
         host.close();
 
         mixer.address = pump.address;
@@ -87,7 +89,7 @@ class WrongDeviceTest extends Plant {
 
     private String refusalOf(long key) {
         await(() -> !device.trouble().isEmpty() || device.state() == DeviceState.CONNECTED);
-        Result result = doses.call(PULSE, Key.of(key), payload(1), Duration.ofMillis(100));
+        Result result = doses.call(PULSE, Key.of(key), Payload.of(1), Duration.ofMillis(100));
         return result.outcome() + " " + result.reason();
     }
 

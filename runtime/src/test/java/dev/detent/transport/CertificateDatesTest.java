@@ -2,12 +2,13 @@ package dev.detent.transport;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.detent.testing.Jdk;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -85,13 +86,8 @@ class CertificateDatesTest {
     }
 
     private static void keytool(String store, String name, String more) throws Exception {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                "-keystore",
-                file(store).toString()));
-        String words = "-J-XX:TieredStopAtLevel=1 -genkeypair -keyalg EC -ext san=ip:127.0.0.1 -alias " + name
-                + " -dname CN=" + name + " -storepass " + new String(PASSWORD) + more;
-        command.addAll(List.of(words.split(" ")));
+        List<String> command = Jdk.newKey(file(store), new String(PASSWORD), name, name);
+        Stream.of(more.split(" ")).filter(word -> !word.isEmpty()).forEach(command::add);
         assertEquals(0, new ProcessBuilder(command).start().waitFor());
     }
 

@@ -2,12 +2,12 @@ package dev.detent.transport;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.detent.testing.Jdk;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -74,14 +74,7 @@ public record Certificates(Path folder) {
     }
 
     private Process keytool(String owner, String name) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                "-keystore",
-                key(owner).toString()));
-        command.addAll(List.of(("-genkeypair -alias key -keyalg EC -dname CN=" + name
-                        + " -ext san=ip:127.0.0.1 -storepass " + PASSWORD)
-                .split(" ")));
-        return new ProcessBuilder(command).start();
+        return new ProcessBuilder(Jdk.newKey(key(owner), PASSWORD, "key", name)).start();
     }
 
     private void writeTrustIn(String owner) throws Exception {

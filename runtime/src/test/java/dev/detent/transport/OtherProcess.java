@@ -2,8 +2,9 @@ package dev.detent.transport;
 
 import dev.detent.link.Address;
 import dev.detent.link.Transport;
+import dev.detent.testing.Jdk;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
@@ -14,15 +15,9 @@ record OtherProcess(Process process, Address address) implements AutoCloseable {
     }
 
     static OtherProcess listeningAt(String address, Map<String, String> environment) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        OtherProcess.class.getName(),
-                        address)
-                .redirectErrorStream(true);
+        List<String> command = Jdk.java(OtherProcess.class, Jdk.QUICK_JIT);
+        command.add(address);
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().putAll(environment);
         Process process = builder.start();
         return new OtherProcess(process, Address.parse(process.inputReader().readLine()));

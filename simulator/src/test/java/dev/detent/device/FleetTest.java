@@ -1,6 +1,7 @@
 package dev.detent.device;
 
 import static dev.detent.device.SimulatedDevice.PULSE;
+import static dev.detent.testing.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -16,14 +17,13 @@ import dev.detent.api.Payload;
 import dev.detent.api.Result;
 import dev.detent.handler.Records;
 import dev.detent.health.Counter;
+import dev.detent.testing.Jdk;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,8 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Tag;
@@ -49,7 +47,6 @@ class FleetTest {
     private static final int DEVICES = Integer.getInteger("detent.devices", 500);
     private static final int OUTAGES = 2;
     private static final int IN_FLIGHT = 128;
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @TempDir
     Path folder;
@@ -173,22 +170,9 @@ class FleetTest {
         }
     }
 
-    private static void await(String what, BooleanSupplier condition) {
-        long endNs = System.nanoTime() + PATIENCE.toNanos();
-        while (!condition.getAsBoolean()) {
-            assertTrue(System.nanoTime() < endNs, "gave up waiting for " + what);
-            LockSupport.parkNanos(1_000_000);
-        }
-    }
-
     private static Process startFleet(String address, Path effects) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> !flag.startsWith("-Xmx"))
-                .forEach(command::add);
-        command.addAll(List.of("-Ddetent.devices=" + DEVICES, "-cp", System.getProperty("java.class.path")));
-        command.addAll(List.of(FleetTest.class.getName(), address, "" + DEVICES, effects.toString()));
+        List<String> command = Jdk.java(FleetTest.class, "-Ddetent.devices=" + DEVICES);
+        command.addAll(List.of(address, "" + DEVICES, effects.toString()));
         return new ProcessBuilder(command)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

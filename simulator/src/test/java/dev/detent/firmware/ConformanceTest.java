@@ -26,19 +26,19 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ConformanceTest {
     private static final byte[] SEVEN = {7, 0, 0, 0, 0, 0, 0, 0};
 
-    private Bench bench;
+    private SimulatedBoard bench;
 
     /** The bench answers within the poll, so the patience can be short on any machine. */
-    private Conformance checking(Function<Board, MinimalDevice> firmware) {
-        bench = new Bench(firmware, System::nanoTime, 1);
-        return new Conformance(Bench.ADDRESS).patience(Duration.ofMillis(5));
+    private Conformance checking(Function<BoardSupport, MinimalDevice> firmware) {
+        bench = new SimulatedBoard(firmware, System::nanoTime, 1);
+        return new Conformance(SimulatedBoard.ADDRESS).patience(Duration.ofMillis(5));
     }
 
     private Report run(Conformance conformance) {
         return conformance.run(bench, finding -> {});
     }
 
-    private Conformance given(Needs needs, Function<Board, MinimalDevice> firmware) {
+    private Conformance given(Needs needs, Function<BoardSupport, MinimalDevice> firmware) {
         Conformance conformance = checking(firmware);
         if (needs == Needs.NOTHING || needs == Needs.STREAMS) {
             return needs == Needs.STREAMS ? conformance.fillStreams() : conformance;

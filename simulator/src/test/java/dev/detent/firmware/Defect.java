@@ -479,13 +479,13 @@ enum Defect {
 
     final String rule;
     final Needs needs;
-    final Function<Board, MinimalDevice> firmware;
+    final Function<BoardSupport, MinimalDevice> firmware;
 
-    Defect(String rule, Function<Board, MinimalDevice> firmware) {
+    Defect(String rule, Function<BoardSupport, MinimalDevice> firmware) {
         this(rule, Needs.NOTHING, firmware);
     }
 
-    Defect(String rule, Needs needs, Function<Board, MinimalDevice> firmware) {
+    Defect(String rule, Needs needs, Function<BoardSupport, MinimalDevice> firmware) {
         this.rule = rule;
         this.needs = needs;
         this.firmware = firmware;

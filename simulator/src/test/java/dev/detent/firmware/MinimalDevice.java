@@ -11,7 +11,7 @@ import java.util.Arrays;
  * "What a device does" in docs/protocol.md, in the minimal profile, with nothing of Detent's. Each decision is a method
  * of its own, so that {@link Defect} can get it wrong.
  */
-class MinimalDevice extends Framing implements Window.Order {
+class MinimalDevice extends FrameCodec implements Window.Order {
     private static final int MAX_PAYLOAD = 64;
     private static final int STORE_ID_ENTRY = 0;
     static final int HALTED_ENTRY = 1;
@@ -50,7 +50,7 @@ class MinimalDevice extends Framing implements Window.Order {
     private long requestId;
     private int tag;
 
-    MinimalDevice(Board board) {
+    MinimalDevice(BoardSupport board) {
         super(board);
         if (board.load(STORE_ID_ENTRY) == null) {
             board.store(STORE_ID_ENTRY, bytes(board.random()));

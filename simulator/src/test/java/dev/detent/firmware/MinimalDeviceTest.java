@@ -50,12 +50,12 @@ class MinimalDeviceTest {
 
     private long nowNs = 1L << 50;
     private Log log;
-    private Bench bench;
+    private SimulatedBoard bench;
     private Detent host;
     private Device device;
 
     private void connect(int seed) {
-        bench = new Bench(MinimalDevice::new, () -> nowNs, seed);
+        bench = new SimulatedBoard(MinimalDevice::new, () -> nowNs, seed);
         openHost(seed, folder.resolve("first"));
     }
 
@@ -70,7 +70,7 @@ class MinimalDeviceTest {
                         () -> nowNs += 100, () -> nowNs, new Random(~seed)::nextLong, opened -> log = (Log) opened))
                 .settings(Settings.builder().journal(journal).build())
                 .open(journalFolder, OpenMode.CREATE);
-        device = host.device("pump", Bench.ADDRESS);
+        device = host.device("pump", SimulatedBoard.ADDRESS);
     }
 
     @AfterEach
@@ -182,7 +182,7 @@ class MinimalDeviceTest {
                 .forEach(outcome -> assertEquals(1, await(outcome).attempts()));
 
         assertEquals(400, bench.pulses.size());
-        assertTrue(bench.longestFrameIn <= Framing.MAX_FRAME, bench.longestFrameIn + " bytes");
+        assertTrue(bench.longestFrameIn <= FrameCodec.MAX_FRAME, bench.longestFrameIn + " bytes");
     }
 
     @Test

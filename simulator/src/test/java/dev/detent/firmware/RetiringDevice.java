@@ -10,7 +10,7 @@ import java.util.Arrays;
 class RetiringDevice extends MinimalDevice {
     private static final int RETIRE = 4;
 
-    RetiringDevice(Board board) {
+    RetiringDevice(BoardSupport board) {
         super(board);
         halted |= board.load(HALTED_ENTRY) == null;
     }

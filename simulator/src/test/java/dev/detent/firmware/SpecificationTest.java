@@ -115,13 +115,13 @@ class SpecificationTest {
 
     @Test
     void theMinimalDeviceGivesTheExamplesAnswersByteForByte() {
-        Bench bench = new Bench(MinimalDevice::new, () -> nowNs, 0);
+        SimulatedBoard bench = new SimulatedBoard(MinimalDevice::new, () -> nowNs, 0);
         bench.flash.clear();
         bench.ids = List.of(STORE_ID, BOOT_ID).iterator()::next;
         bench.restart();
         nowNs = CLOCK_NS;
 
-        assertEquals(frames("device"), converse(bench, Bench.ADDRESS, () -> {}));
+        assertEquals(frames("device"), converse(bench, SimulatedBoard.ADDRESS, () -> {}));
         assertEquals(List.of(5L), bench.pulses);
     }
 
@@ -146,7 +146,7 @@ class SpecificationTest {
 
     @Test
     void theMinimalDeviceNeedsTheRamThatIsStated() throws IllegalAccessException {
-        int bytes = sizeOf(new Bench(MinimalDevice::new, () -> 0, 0).device);
+        int bytes = sizeOf(new SimulatedBoard(MinimalDevice::new, () -> 0, 0).device);
 
         assertTrue(page.contains("| total, without the stack | " + bytes + " |"), bytes + " bytes");
         assertTrue(bytes < 8 * 1024);
@@ -154,7 +154,7 @@ class SpecificationTest {
 
     @Test
     void theMinimalDeviceUsesNothingOfDetents() throws IOException {
-        for (String name : List.of("Board", "Framing", "Window", "MinimalDevice")) {
+        for (String name : List.of("BoardSupport", "FrameCodec", "Window", "MinimalDevice")) {
             String source = Files.readString(Path.of("src/test/java/dev/detent/firmware/" + name + ".java"));
             assertFalse(source.replace("dev.detent.firmware", "").matches("(?s).*(dev\\.detent|org\\.agrona).*"), name);
         }
@@ -171,7 +171,7 @@ class SpecificationTest {
             for (Object item : items) {
                 size += sizeOf(item);
             }
-        } else if (!(value instanceof Board)) {
+        } else if (!(value instanceof BoardSupport)) {
             for (Class<?> type = value.getClass(); type != null; type = type.getSuperclass()) {
                 for (Field field : type.getDeclaredFields()) {
                     field.setAccessible(true);

@@ -39,7 +39,7 @@ final class Window {
     long floorHigh;
     long floorLow;
 
-    Window(Board board, int firstEntry, Order order) {
+    Window(BoardSupport board, int firstEntry, Order order) {
         byte[] stored = board.load(firstEntry);
         if (stored != null) {
             nameLength = (byte) stored.length;

@@ -2,6 +2,7 @@ package dev.detent.http;
 
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Ports.freePort;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,7 +10,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.detent.api.DeviceState;
 import dev.detent.api.Reason;
-import java.net.ServerSocket;
+import dev.detent.testing.Jdk;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -26,10 +27,7 @@ import org.junit.jupiter.api.Test;
 class RealServersTest extends HttpRig {
     @Test
     void aGatewaysErrorIsUnknownUnlessTheServerHonoursKeys() throws Exception {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, Locker.ANY_PORT.getAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = freePort();
         Path settings = Files.writeString(folder.resolve("nginx.conf"), """
                 daemon off; master_process off; pid nginx.pid; events {}
                 http {
@@ -89,9 +87,11 @@ class RealServersTest extends HttpRig {
 
     private SSLContext selfSigned() throws Exception {
         Path file = folder.resolve("key.p12");
-        String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool") + " -genkeypair -keyalg EC"
-                + " -dname CN=locker -ext san=ip:127.0.0.1 -storepass for-tests -keystore " + file;
-        assertEquals(0, new ProcessBuilder(keytool.split(" ")).start().waitFor());
+        assertEquals(
+                0,
+                new ProcessBuilder(Jdk.newKey(file, "for-tests", "key", "locker"))
+                        .start()
+                        .waitFor());
         KeyStore store = KeyStore.getInstance(file.toFile(), "for-tests".toCharArray());
         KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
         keys.init(store, "for-tests".toCharArray());

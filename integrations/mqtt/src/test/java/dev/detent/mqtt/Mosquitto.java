@@ -1,11 +1,12 @@
 package dev.detent.mqtt;
 
+import static dev.detent.testing.Ports.freePort;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,9 +19,7 @@ final class Mosquitto implements AutoCloseable {
 
     Mosquitto(Path folder, String settings) throws IOException {
         this.folder = folder;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        port = freePort();
         String user = System.getProperty("user.name");
         Files.writeString(
                 folder.resolve("mosquitto.conf"),
@@ -39,7 +38,7 @@ final class Mosquitto implements AutoCloseable {
                 .redirectOutput(
                         ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
                 .start();
-        MqttRig.await(this::isListening);
+        await(this::isListening);
     }
 
     private boolean isListening() {

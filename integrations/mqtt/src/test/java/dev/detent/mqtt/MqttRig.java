@@ -1,7 +1,6 @@
 package dev.detent.mqtt;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.Detent;
 import dev.detent.DeviceServer;
@@ -23,8 +22,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,13 +97,5 @@ abstract class MqttRig {
 
     static void assertExecuted(Result result) {
         assertEnded(Outcome.EXECUTED, Reason.COMPLETED, result);
-    }
-
-    static void await(BooleanSupplier condition) {
-        long endNs = System.nanoTime() + PATIENCE.toNanos();
-        while (!condition.getAsBoolean()) {
-            assertTrue(System.nanoTime() < endNs, "it did not happen in time");
-            LockSupport.parkNanos(5_000_000);
-        }
     }
 }

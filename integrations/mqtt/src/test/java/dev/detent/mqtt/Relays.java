@@ -1,5 +1,6 @@
 package dev.detent.mqtt;
 
+import static dev.detent.testing.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.hivemq.client.mqtt.MqttClient;
@@ -84,7 +85,7 @@ final class Relays implements AutoCloseable {
 
     @Override
     public void close() {
-        MqttRig.await(() -> client.getState().isConnected());
+        await(() -> client.getState().isConnected());
         client.disconnect();
     }
 }

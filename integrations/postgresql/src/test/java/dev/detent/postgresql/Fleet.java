@@ -1,15 +1,15 @@
 package dev.detent.postgresql;
 
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Outcome;
 import dev.detent.postgresql.Plant.Effect;
+import dev.detent.testing.Jdk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,13 +35,7 @@ final class Fleet implements AutoCloseable {
         private final Thread listener = new Thread(this::listen);
 
         private Member(String url) throws IOException {
-            List<String> command = new ArrayList<>();
-            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-            ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                    .filter(flag -> flag.startsWith("--"))
-                    .forEach(command::add);
-            command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx128m"));
-            command.addAll(List.of("-cp", System.getProperty("java.class.path"), HostProcess.class.getName()));
+            List<String> command = Jdk.java(HostProcess.class, Jdk.QUICK_JIT, "-Xmx128m");
             command.addAll(List.of(url, plant.pumpAddress(), plant.valveAddress(), Long.toString(startNs)));
             process = new ProcessBuilder(command).redirectErrorStream(true).start();
             listener.start();
@@ -51,7 +45,7 @@ final class Fleet implements AutoCloseable {
         void awaitWorkOn(String device) {
             long sinceNs = System.nanoTime();
             long lastOrder = plant.ordersOf(device).stream().reduce(0L, Math::max);
-            Waiting.until("there is work on the " + device, () -> {
+            await("there is work on the " + device, () -> {
                 assertTrue(process.isAlive(), strays::toString);
                 return workedAtNs.getOrDefault(device, sinceNs) - sinceNs > 0
                         && plant.ordersOf(device).stream().anyMatch(order -> order > lastOrder);
@@ -66,7 +60,7 @@ final class Fleet implements AutoCloseable {
         /** Through its handle, so that what it has printed can still be read. */
         void kill() {
             process.toHandle().destroyForcibly();
-            Waiting.until("its output ends", () -> !listener.isAlive());
+            await("its output ends", () -> !listener.isAlive());
         }
 
         private void listen() {
@@ -118,7 +112,7 @@ final class Fleet implements AutoCloseable {
     Member start(String url) throws IOException {
         Member member = new Member(url);
         members.add(member);
-        Waiting.until("the process has started", () -> member.waiting || member.terms.get() > 0);
+        await("the process has started", () -> member.waiting || member.terms.get() > 0);
         return member;
     }
 

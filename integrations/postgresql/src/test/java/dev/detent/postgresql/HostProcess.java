@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A service that takes its turn at a journal, and prints what it submits and hears. An order falls due every few
@@ -66,7 +67,7 @@ final class HostProcess {
             pump.pollResolutions(result -> print("pump", result, polledNs));
             valve.pollResolutions(result -> print("valve", result, polledNs));
             pump.lookup(Key.of(next)).ifPresent(result -> print("pump", result, polledNs));
-            Waiting.briefly();
+            LockSupport.parkNanos(10_000_000);
         }
     }
 

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -62,7 +63,7 @@ class LostOwnershipTest {
 
     private static void assertRefused(Detent host, CommandStream stream, long order, Reason reason) {
         while (!host.obstacle().equals(Optional.of(reason))) {
-            Waiting.briefly();
+            LockSupport.parkNanos(10_000_000);
         }
         Result result = dose(stream, order);
         assertEquals(reason, result.reason());
@@ -73,7 +74,7 @@ class LostOwnershipTest {
     private static void assertRuns(CommandStream stream, long order) {
         Result result = dose(stream, order);
         while (result.reason() == Reason.JOURNAL_AWAY || result.reason() == Reason.START_WITHIN) {
-            Waiting.briefly();
+            LockSupport.parkNanos(10_000_000);
             result = dose(stream, order);
         }
         assertTrue(result.succeeded(), result::toString);

@@ -1,5 +1,7 @@
 package dev.detent.postgresql;
 
+import static dev.detent.testing.Ports.freePort;
+
 import com.ghgande.j2mod.modbus.ModbusException;
 import com.ghgande.j2mod.modbus.procimg.SimpleProcessImage;
 import com.ghgande.j2mod.modbus.procimg.SimpleRegister;
@@ -29,7 +31,7 @@ final class Plant implements AutoCloseable {
     final AtomicInteger halts = new AtomicInteger();
     private final DeviceServer pump;
     private final ModbusSlave valve;
-    private final int valvePort = PostgresServer.freePort();
+    private final int valvePort = freePort();
 
     Plant(Path folder) throws ModbusException {
         pump = DeviceServer.builder(DeviceDefinition.builder()

@@ -2,6 +2,7 @@ package dev.detent.postgresql;
 
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
@@ -139,7 +140,7 @@ class PostgresJournalTest {
         Detent owner = Detent.builder().open(journal().withLease(Duration.ofHours(1)), OpenMode.CREATE);
         dose(owner, Key.of(1), 1);
         try (Standby standby = Detent.builder().standBy(journal(), OpenMode.OPEN, host -> {})) {
-            Waiting.until("it has seen the owner write", () -> {
+            await("it has seen the owner write", () -> {
                 dose(owner, Key.of(1), 1);
                 return standby.trouble().contains("is in use by process");
             });
@@ -159,7 +160,7 @@ class PostgresJournalTest {
             Device pump = host.device("pump", plant.pumpAddress());
             dose(host, Key.of(1), 1);
             network.set(Relay.State.CUT);
-            Waiting.until(
+            await(
                     "the lease has run out",
                     () -> host.lookup("pump", "orders", Key.of(2)).isPresent());
             Result refused = dose(host, Key.of(2), 2);
@@ -169,9 +170,9 @@ class PostgresJournalTest {
             assertTrue(plant.halts.get() > 0, "the hook runs for each halt that is sent, and a slow one is sent again");
 
             network.set(Relay.State.OPEN);
-            Waiting.until("it is back", host::ownsJournal);
+            await("it is back", host::ownsJournal);
             pump.resume();
-            Waiting.until("work resumes", () -> dose(host, Key.of(2), 2).outcome() == EXECUTED);
+            await("work resumes", () -> dose(host, Key.of(2), 2).outcome() == EXECUTED);
             assertEquals(List.of(1L, 2L), plant.ordersOf("pump"));
         }
     }
@@ -185,7 +186,7 @@ class PostgresJournalTest {
             try (Detent next = Detent.builder().openWhenFree(journal(), OpenMode.OPEN)) {
                 assertEquals(EXECUTED, dose(next, Key.of(2), 2).outcome());
                 network.set(Relay.State.OPEN);
-                Waiting.until("it knows", old::isDeposed);
+                await("it knows", old::isDeposed);
 
                 assertEquals(UNKNOWN, dose(old, Key.of(2), 2).outcome());
                 assertEquals(
@@ -193,7 +194,7 @@ class PostgresJournalTest {
                         old.lookup("pump", "orders", Key.of(2)).orElseThrow().reason());
                 Device pump = old.device("pump", plant.pumpAddress());
                 pump.halt();
-                Waiting.until("its term is turned down", () -> pump.trouble().contains("a later owner"));
+                await("its term is turned down", () -> pump.trouble().contains("a later owner"));
                 assertEquals(EXECUTED, dose(next, Key.of(3), 3).outcome());
             }
         }
@@ -232,7 +233,7 @@ class PostgresJournalTest {
             for (long order = 1; host.obstacle().isEmpty(); order++) {
                 orders.call(Plant.DOSE, Key.of(order), Plant.payload(order), PATIENCE);
             }
-            Waiting.until("it has given up", () -> owner.failure().isPresent());
+            await("it has given up", () -> owner.failure().isPresent());
             String cause = owner.failure().orElseThrow().getMessage();
             assertTrue(cause.contains("planted"), cause);
             try (Detent next = Detent.builder().open(journal(), OpenMode.OPEN)) {

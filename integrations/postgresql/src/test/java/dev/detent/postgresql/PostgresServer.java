@@ -17,6 +17,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.agrona.IoUtil;
 
@@ -116,7 +117,7 @@ public final class PostgresServer implements AutoCloseable {
 
     public void await(String condition) {
         while (!sql(condition).equals("t")) {
-            Waiting.briefly();
+            LockSupport.parkNanos(10_000_000);
         }
     }
 
@@ -135,7 +136,8 @@ public final class PostgresServer implements AutoCloseable {
         IoUtil.delete(folder.toFile(), false);
     }
 
-    static int freePort() {
+    /** The Spring example uses this class without the other shared helpers. */
+    private static int freePort() {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.detent.postgresql;
 
+import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -59,7 +60,7 @@ class TakeoverTest {
         long longestNs = 0;
         for (int takeover = 0; takeover < TAKEOVERS; takeover++) {
             // On a loaded machine, a short lease also changes hands by itself.
-            Waiting.until("one of them waits", () -> members[0].waiting != members[1].waiting);
+            await("one of them waits", () -> members[0].waiting != members[1].waiting);
             int owner = members[0].waiting ? 1 : 0;
             Member old = members[owner];
             Member next = members[1 - owner];
@@ -74,7 +75,7 @@ class TakeoverTest {
             } else {
                 networks[owner].set(takeover % 2 == 0 ? State.SILENT : State.CUT);
             }
-            Waiting.until("the standby has taken over", () -> next.terms.get() > terms || !next.waiting);
+            await("the standby has taken over", () -> next.terms.get() > terms || !next.waiting);
             longestNs = Math.max(longestNs, System.nanoTime() - struckNs);
             awaitWork(next);
             assertFalse(next.hasGap);
@@ -85,7 +86,7 @@ class TakeoverTest {
                 old.signal("CONT");
             }
         }
-        Waiting.until("the last owner has noticed", () -> members[0].waiting || members[1].waiting);
+        await("the last owner has noticed", () -> members[0].waiting || members[1].waiting);
 
         System.out.println(TAKEOVERS + " takeovers, the longest in " + longestNs / 1_000_000 + " ms: " + fleet.judge());
         assertTrue(Journals.verify(PostgresJournal.at(server.url("line")))
@@ -127,7 +128,7 @@ class TakeoverTest {
 
         server.crash();
         replica.promote();
-        Waiting.until("it has opened the journal again", () -> owner.terms.get() == 2);
+        await("it has opened the journal again", () -> owner.terms.get() == 2);
         assertTrue(owner.hasGap);
         owner.awaitWorkOn("pump");
 

@@ -1,5 +1,6 @@
 package dev.detent.spring;
 
+import static dev.detent.testing.Waiting.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;

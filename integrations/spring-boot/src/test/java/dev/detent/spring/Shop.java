@@ -1,7 +1,5 @@
 package dev.detent.spring;
 
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import dev.detent.DeviceServer;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
@@ -19,8 +17,6 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -93,12 +89,5 @@ abstract class Shop {
     static Result call(ConfigurableApplicationContext application, Operation operation, long key) {
         return application.getBean(DetentHost.class).stream("Pump_1", "doses")
                 .call(operation, Key.of(key), Payload.of(key), PATIENCE);
-    }
-
-    static void await(BooleanSupplier condition) {
-        for (long endNs = System.nanoTime() + PATIENCE.toNanos(); !condition.getAsBoolean(); ) {
-            assertTrue(System.nanoTime() < endNs, "it did not happen in time");
-            LockSupport.parkNanos(2_000_000);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.detent.spring;
 
+import static dev.detent.testing.Waiting.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -17,6 +18,7 @@ import dev.detent.handler.Completion;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Jdk;
 import dev.detent.transport.LinkOptions;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -179,12 +181,11 @@ class StarterTest extends Shop {
     private LinkOptions makeOneKeyForBothSides() throws Exception {
         Path key = folder.resolve("key.p12");
         Path trust = folder.resolve("trust.p12");
-        String arguments =
-                "-genkeypair -keyalg EC -alias key -dname CN=plant -ext san=ip:127.0.0.1 -storepass " + PASSWORD;
-        ProcessBuilder keytool = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", key.toString());
-        keytool.command().addAll(List.of(arguments.split(" ", -1)));
-        assertEquals(0, keytool.start().waitFor());
+        assertEquals(
+                0,
+                new ProcessBuilder(Jdk.newKey(key, PASSWORD, "key", "plant"))
+                        .start()
+                        .waitFor());
 
         KeyStore trusted = KeyStore.getInstance("PKCS12");
         trusted.load(null, null);

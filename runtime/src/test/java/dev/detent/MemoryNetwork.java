@@ -20,7 +20,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A network in memory, on a given clock. Like TCP through a modem, its links do not tell their speed. */
-final class Wires implements FrameHandler {
+final class MemoryNetwork implements FrameHandler {
     private record Event(long atNs, long order, Runnable action) {}
 
     /** When each connection was begun. */
@@ -39,7 +39,7 @@ final class Wires implements FrameHandler {
     private final FrameReader reader = new FrameReader(this);
     private long events;
 
-    Wires(LongSupplier clock) {
+    MemoryNetwork(LongSupplier clock) {
         this.clock = clock;
     }
 

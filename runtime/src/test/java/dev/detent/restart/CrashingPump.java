@@ -1,5 +1,7 @@
 package dev.detent.restart;
 
+import static dev.detent.testing.Waiting.await;
+
 import dev.detent.DeviceServer;
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
@@ -20,7 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** A device that can die inside a handler. Its effects are the world's, and outlast it. */
-final class Pump implements AutoCloseable {
+final class CrashingPump implements AutoCloseable {
     enum Point {
         BEFORE_EFFECT,
         AFTER_EFFECT
@@ -59,7 +61,7 @@ final class Pump implements AutoCloseable {
         private static final long serialVersionUID = 1;
     }
 
-    Pump(Path folder) {
+    CrashingPump(Path folder) {
         this.folder = folder;
     }
 
@@ -110,7 +112,7 @@ final class Pump implements AutoCloseable {
 
     /** Waits until the device has reached the point that it dies at. */
     void awaitDeath() {
-        Plant.await(() -> !thread.isAlive());
+        await(() -> !thread.isAlive());
         close();
     }
 
@@ -123,7 +125,7 @@ final class Pump implements AutoCloseable {
     public void close() {
         running = false;
         if (server != null) {
-            Plant.await(() -> !thread.isAlive());
+            await(() -> !thread.isAlive());
             server.close();
             server = null;
         }

@@ -10,27 +10,24 @@ import dev.detent.api.Backoff;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
+import dev.detent.api.Payload;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.api.StreamKind;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A host and a pump with journals in real folders. No test waits for a deadline, so all are generous. */
-abstract class Plant {
+abstract class RestartFixture {
     static final Duration PATIENCE = Duration.ofSeconds(60);
     static final Operation GET = Operation.read("get");
     static final Operation SET = Operation.repeatable("set");
@@ -49,7 +46,7 @@ abstract class Plant {
             .journal(JournalOptions.defaults().withSegmentBytes(64 * 1024));
     StreamKind kind = StreamKind.ORDERED;
     Path folder;
-    Pump pump;
+    CrashingPump pump;
     Detent host;
     Device device;
     CommandStream doses;
@@ -58,7 +55,7 @@ abstract class Plant {
     @BeforeEach
     void layOut() {
         folder = temp.resolve("host");
-        pump = new Pump(temp.resolve("pump"));
+        pump = new CrashingPump(temp.resolve("pump"));
     }
 
     @AfterEach
@@ -93,15 +90,15 @@ abstract class Plant {
     }
 
     Result call(Operation operation, long key, long amount) {
-        return doses.call(operation, Key.of(key), payload(amount), PATIENCE);
+        return doses.call(operation, Key.of(key), Payload.of(amount), PATIENCE);
     }
 
     CompletableFuture<Result> begin(Operation operation, long key, long amount) {
-        return doses.callAsync(operation, Key.of(key), payload(amount), PATIENCE);
+        return doses.callAsync(operation, Key.of(key), Payload.of(amount), PATIENCE);
     }
 
     /** Sends a command that the pump dies in, and leaves the pump down. */
-    CompletableFuture<Result> interrupt(Operation operation, long key, Pump.Point point) {
+    CompletableFuture<Result> interrupt(Operation operation, long key, CrashingPump.Point point) {
         pump.diesAt = point;
         CompletableFuture<Result> result = begin(operation, key, 1);
         pump.awaitDeath();
@@ -109,7 +106,7 @@ abstract class Plant {
     }
 
     /** Leaves a pulse in doubt on a pump that is running again. */
-    Result leaveInDoubt(long key, Pump.Point point) {
+    Result leaveInDoubt(long key, CrashingPump.Point point) {
         CompletableFuture<Result> result = interrupt(PULSE, key, point);
         pump.start();
         return result.join();
@@ -137,26 +134,11 @@ abstract class Plant {
         return news;
     }
 
-    static byte[] payload(long amount) {
-        return ByteBuffer.allocate(Long.BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putLong(amount)
-                .array();
-    }
-
     static void assertEnded(Outcome outcome, Reason reason, Result result) {
         assertEquals(outcome + " " + reason, result.outcome() + " " + result.reason(), result::toString);
     }
 
     static void assertRan(Result result) {
         assertTrue(result.succeeded(), result::toString);
-    }
-
-    static void await(BooleanSupplier condition) {
-        long endNs = System.nanoTime() + PATIENCE.toNanos();
-        while (!condition.getAsBoolean()) {
-            assertTrue(System.nanoTime() < endNs, "waited in vain");
-            LockSupport.parkNanos(200_000);
-        }
     }
 }

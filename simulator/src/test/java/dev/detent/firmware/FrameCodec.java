@@ -5,7 +5,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import java.nio.ByteBuffer;
 
 /** The sections "Frames" and "Messages" of docs/protocol.md, in two fixed buffers. */
-abstract class Framing {
+abstract class FrameCodec {
     static final int MAX_FRAME = 512;
     static final int ENVELOPE = 1;
     static final int HELLO = 2;
@@ -23,12 +23,12 @@ abstract class Framing {
     private static final int[] BLOCK_LENGTHS = {0, 40, 8, 4, 33, 0, 88, 54, 34, 9, 9};
     private static final int[] VARIABLE_FIELDS = {0, 0, 0, 1, 0, 0, 2, 1, 1, 0, 0};
 
-    final Board board;
+    final BoardSupport board;
     final ByteBuffer in = ByteBuffer.allocate(MAX_FRAME).order(LITTLE_ENDIAN);
     final ByteBuffer out = ByteBuffer.allocate(MAX_FRAME).order(LITTLE_ENDIAN);
     int held;
 
-    Framing(Board board) {
+    FrameCodec(BoardSupport board) {
         this.board = board;
     }
 

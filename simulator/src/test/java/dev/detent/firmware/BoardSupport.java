@@ -1,7 +1,7 @@
 package dev.detent.firmware;
 
 /** The hardware under a {@link MinimalDevice}. */
-interface Board {
+interface BoardSupport {
     long clockNs();
 
     long random();

@@ -19,15 +19,15 @@ import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.IdleStrategy;
 
-/** An inline host with a real journal, and any number of devices, on {@link Wires} and a clock that moves when stepped. */
-final class Depot implements AutoCloseable, IdleStrategy {
+/** An inline host with a real journal, and any number of devices, on {@link MemoryNetwork} and a clock that moves when stepped. */
+final class FleetFixture implements AutoCloseable, IdleStrategy {
     static final String ADDRESS = "wire:host";
 
     /** What the devices really did, as "NAME NUMBER". */
     final List<String> effects = new ArrayList<>();
 
     final List<DeviceServer> servers = new ArrayList<>();
-    final Wires wires = new Wires(() -> this.nowNs);
+    final MemoryNetwork network = new MemoryNetwork(() -> this.nowNs);
     long stepNs = 1_000_000;
     Detent detent;
 
@@ -37,7 +37,7 @@ final class Depot implements AutoCloseable, IdleStrategy {
     private Log log;
     private long nowNs;
 
-    Depot(Path folder, Settings.Builder settings) {
+    FleetFixture(Path folder, Settings.Builder settings) {
         this.folder = folder;
         this.settings = settings.journal(Workbench.QUICK).build();
         environment =
@@ -55,7 +55,7 @@ final class Depot implements AutoCloseable, IdleStrategy {
     }
 
     private <B extends RuntimeBuilder<B>> B equip(B builder) {
-        return builder.inline().environment(environment).transport(wires.newTransport());
+        return builder.inline().environment(environment).transport(network.newTransport());
     }
 
     /** Its effects and its identity go by the name. */

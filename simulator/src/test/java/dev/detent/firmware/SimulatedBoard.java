@@ -18,7 +18,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Firmware on a board, at the end of a cable with no connections. Both can be as bad as the fault model allows. */
-final class Bench implements Board, Transport {
+final class SimulatedBoard implements BoardSupport, Transport {
     static final String ADDRESS = "bench:firmware";
 
     private static final long LONGEST_DELAY_NS = 50_000_000;
@@ -54,7 +54,7 @@ final class Bench implements Board, Transport {
     LongSupplier ids;
     MinimalDevice device;
 
-    private final Function<Board, MinimalDevice> firmware;
+    private final Function<BoardSupport, MinimalDevice> firmware;
     private final LongSupplier time;
     private final Random random;
     private final List<InFlight> cable = new ArrayList<>();
@@ -67,7 +67,7 @@ final class Bench implements Board, Transport {
     private LinkHandler host;
     private boolean opening;
 
-    Bench(Function<Board, MinimalDevice> firmware, LongSupplier time, long seed) {
+    SimulatedBoard(Function<BoardSupport, MinimalDevice> firmware, LongSupplier time, long seed) {
         this.firmware = firmware;
         this.time = time;
         random = new Random(seed);

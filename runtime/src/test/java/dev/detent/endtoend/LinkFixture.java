@@ -25,7 +25,7 @@ import java.util.stream.LongStream;
 import org.agrona.concurrent.NanoClock;
 
 /** Hosts and a device on real links and journals, all turned by the test's thread. */
-final class Plant implements AutoCloseable {
+final class LinkFixture implements AutoCloseable {
     static final Operation PULSE = Operation.once("pulse");
     static final Duration PATIENCE = Duration.ofSeconds(60);
     static final JournalOptions SMALL_JOURNAL = JournalOptions.defaults().withSegmentBytes(1 << 20);
@@ -50,7 +50,7 @@ final class Plant implements AutoCloseable {
     private final Path folder;
     private final List<Detent> hosts = new ArrayList<>();
 
-    Plant(Path folder) {
+    LinkFixture(Path folder) {
         this.folder = folder;
     }
 
