@@ -5,6 +5,7 @@ enum { BAD_PAYLOAD = 1, STOPPED = 2, BUSY = 3 };
 static detent_call_t *move_under_way;
 static uint32_t move_began_ms;
 static uint32_t move_length_ms;
+static bool move_was_stopped;
 
 static bool take_number(detent_call_t *call, int64_t *number)
 {
@@ -32,6 +33,11 @@ static detent_outcome_t set(detent_call_t *call)
 {
     int64_t speed;
     if (!take_number(call, &speed)) {
+        return DETENT_NOT_EXECUTED;
+    }
+    if (move_under_way != NULL) {
+        /* Another stream's move has the motor, and would report a length that it did not run. */
+        call->status = BUSY;
         return DETENT_NOT_EXECUTED;
     }
     board_set_speed(speed);
@@ -92,17 +98,25 @@ static detent_outcome_t move(detent_call_t *call)
         return DETENT_NOT_EXECUTED;
     }
     move_under_way = call;
+    move_was_stopped = false;
     move_began_ms = board_millis();
     move_length_ms = (uint32_t)length_ms;
     board_run_motor(true);
     return DETENT_RUNNING;
 }
 
+void pump_stop(void *context)
+{
+    (void)context;
+    board_run_motor(false);
+    move_was_stopped = true;
+}
+
 bool pump_poll(detent_t *device)
 {
     detent_call_t *call = move_under_way;
     uint32_t moved_ms = board_millis() - move_began_ms;
-    if (call != NULL && (moved_ms >= move_length_ms || call->stop_requested)) {
+    if (call != NULL && (moved_ms >= move_length_ms || call->stop_requested || move_was_stopped)) {
         board_run_motor(false);
         move_under_way = NULL;
         call->status = moved_ms < move_length_ms ? STOPPED : 0;

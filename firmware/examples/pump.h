@@ -10,6 +10,9 @@ extern const detent_operation_t pump_operations[PUMP_OPERATION_COUNT];
 /* Ends a move that is over. Returns whether one is still under way, and so whether to call again soon. */
 bool pump_poll(detent_t *device);
 
+/* Stops the motor, for a halt or a silent host. A move that is under way then ends with how far it got. */
+void pump_stop(void *context);
+
 /* What the pump needs of its board. */
 uint32_t board_millis(void);
 void board_set_speed(int64_t speed);

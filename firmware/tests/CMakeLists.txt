@@ -9,11 +9,12 @@ add_test(NAME fuzz COMMAND fuzz -seed=1 -max_total_time=10 -max_len=600 -len_con
 
 add_library(bench bench.c chip.c)
 target_link_libraries(bench detent)
-foreach(test store device faults)
+foreach(test store device faults pump)
     add_executable(test_${test} test_${test}.c)
     target_link_libraries(test_${test} bench)
     add_test(NAME ${test} COMMAND test_${test})
 endforeach()
+target_sources(test_pump PRIVATE ../examples/pump.c)
 
 # The example after a firmware update that has raised every limit.
 add_executable(updated_pump ../examples/pump.c ../examples/posix/main.c ${DETENT_SOURCES})

@@ -129,12 +129,6 @@ void board_run_motor(bool on)
     set_pin(MOTOR_PIN, on);
 }
 
-static void stop_motor(void *context)
-{
-    (void)context;
-    board_run_motor(false);
-}
-
 /* ---- The flash ---- */
 
 static void write_and_wait(volatile uint32_t *to, uint32_t value)
@@ -212,8 +206,8 @@ static const detent_config_t config = {
     .ticks = ticks,
     .ticks_per_second = 1000000,
     .tick_bits = TICK_BITS,
-    .on_halt = stop_motor,
-    .on_silence = stop_motor,
+    .on_halt = pump_stop,
+    .on_silence = pump_stop,
     .silence_ms = 5000,
 };
 
@@ -244,7 +238,7 @@ static void start_peripherals(void)
 
 static void stand_still(void)
 {
-    stop_motor(NULL);
+    board_run_motor(false);
     for (;;) {
     }
 }
