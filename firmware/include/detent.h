@@ -189,6 +189,8 @@ typedef struct {
 
 /* ---- The device. Everything down to "Functions" is private, and is here only so that it needs no heap. ---- */
 
+/* Small and busy fields come first, because a Cortex-M0 reaches low offsets with shorter code. */
+
 /* What an answer repeats of its request. */
 typedef struct {
     int64_t instance;
@@ -201,30 +203,30 @@ typedef struct {
 
 /* A stream's latest command, which may still be running. */
 typedef struct {
-    detent_call_t call;
-    detent_sender_t asker; /* The latest request about it. */
+    uint8_t slot;
+    uint8_t verdict;
+    bool duplicate;
+    const detent_operation_t *operation;
     int64_t token;
     int64_t position;
     uint64_t fingerprint;
     uint64_t submission;
-    const detent_operation_t *operation;
-    uint8_t slot;
-    uint8_t verdict;
-    bool duplicate;
+    detent_call_t call;
+    detent_sender_t asker; /* The latest request about it. */
 } detent_job_t;
 
 typedef struct {
-    detent_job_t job;
-    detent_key_t keys[DETENT_KEYS_PER_STREAM];
+    bool has_floor;
+    bool is_stored;
+    uint8_t index;
+    bool has_key[DETENT_KEYS_PER_STREAM];
     detent_key_t floor;
     int64_t token;
     int64_t instance;
     int64_t last_request_id;
     int64_t taken;
-    bool has_key[DETENT_KEYS_PER_STREAM];
-    bool has_floor;
-    bool is_stored;
-    uint8_t index;
+    detent_job_t job;
+    detent_key_t keys[DETENT_KEYS_PER_STREAM];
     char name[DETENT_MAX_NAME + 1];
 } detent_stream_t;
 
@@ -243,11 +245,9 @@ typedef struct {
     uint32_t tick_remainder;
     uint32_t redial_limit_ms;
     const detent_stream_t *unsure_stream;
-    detent_key_t unsure_key;
     int64_t now_ns;
     int64_t silence_due_ns;
     int64_t dial_due_ns;
-    int64_t connected_ns;
     uint64_t entropy;
     uint64_t store_id;
     uint64_t boot_id;
@@ -256,6 +256,8 @@ typedef struct {
     int64_t fence_request_id;
     int64_t term_journal_id;
     int64_t term;
+    int64_t connected_ns;
+    detent_key_t unsure_key;
     detent_store_t store;
     detent_place_t places[DETENT_ENTRIES_];
     detent_stream_t streams[DETENT_STREAMS];

@@ -103,8 +103,7 @@ enum { RECORDS_VOLATILE = 2, RECORDS_DURABLE = 3 };
 enum { ABLE_TO_CANCEL = 1, ABLE_TO_RETIRE = 4 };
 enum { FLAG_DUPLICATE = 1, FLAG_REPEATED = 2 };
 
-/* Streams whose names begin so are the conformance check's. They never use a key again, and are retired without trace.
- */
+/* The conformance check's streams have this prefix. They never use a key again, so they are retired without trace. */
 static const char SCRATCH_PREFIX[] = "detent.conform";
 
 /* ---- The store's entries. Firmware updates read them, so ids and offsets never change. ---- */
@@ -192,6 +191,11 @@ typedef struct {
 
 /* ---- Keys, names and ids ---- */
 
+static uint32_t get_u32(const uint8_t *bytes)
+{
+    return (uint32_t)detent_get_le(bytes, 4);
+}
+
 static int64_t get_i64(const uint8_t *bytes)
 {
     return (int64_t)detent_get_le(bytes, 8);
@@ -234,6 +238,11 @@ static uint32_t name_crc(span_t name)
     return detent_crc32c(0, name.bytes, name.size);
 }
 
+static uint32_t text_crc(const char *string)
+{
+    return name_crc(text(string));
+}
+
 static bool is_valid_name(span_t name)
 {
     for (size_t i = 0; i < name.size; i++) {
@@ -244,6 +253,11 @@ static bool is_valid_name(span_t name)
         }
     }
     return name.size >= 1 && name.size <= DETENT_MAX_NAME;
+}
+
+static bool is_valid_text(const char *string)
+{
+    return is_valid_name(text(string));
 }
 
 /* Stirs a word into the pool, by the mixing step that the protocol gives for fingerprints. */
@@ -318,7 +332,10 @@ static bool is_late(detent_t *device, int64_t start_by_ns)
     return read_clock(device) + tick_ns >= start_by_ns;
 }
 
-/* ---- Sending. Every frame is known to fit: answers by the #error above, and the greeting by is_valid_config(). ----
+/*
+ * ---- Sending ----
+ *
+ * Every frame fits the buffer. The #error above makes sure of that for answers, and is_valid_config() for the greeting.
  */
 
 static void put(detent_t *device, size_t size, uint32_t value)
@@ -652,10 +669,10 @@ static detent_outcome_t invoke(const detent_t *device, detent_handler_t handler,
 /* Operations are found by name, because an update may have moved or dropped them since the record was stored. */
 static detent_outcome_t probe(const detent_t *device, const record_t *record, detent_call_t *call)
 {
-    uint32_t crc = (uint32_t)detent_get_le(record->bytes + RECORD_OPERATION, 4);
+    uint32_t crc = get_u32(record->bytes + RECORD_OPERATION);
     for (size_t i = 0; i < device->config->operation_count; i++) {
         const detent_operation_t *operation = &device->config->operations[i];
-        if (operation->probe != NULL && name_crc(text(operation->name)) == crc) {
+        if (operation->probe != NULL && text_crc(operation->name) == crc) {
             uint8_t state[DETENT_STATE_SIZE];
             return invoke(device, operation->probe, call, content_of(record), state);
         }
@@ -672,7 +689,7 @@ static verdict_t settle(detent_t *device, detent_stream_t *stream, uint8_t slot,
 {
     begin_call(device, stream, call, &stream->keys[slot]);
     if (is_finished(record)) {
-        call->status = (int32_t)detent_get_le(record->bytes + RECORD_STATUS, 4);
+        call->status = (int32_t)get_u32(record->bytes + RECORD_STATUS);
         call->result_size = content_of(record).size;
         limit_result(call);
         memcpy(call->result, content_of(record).bytes, call->result_size);
@@ -722,7 +739,7 @@ static verdict_t run_guarded(detent_t *device, detent_stream_t *stream, const re
         record_t record;
         bool has_probe = job->operation->probe != NULL;
         begin_record(&record, job);
-        set_progress(&record, false, has_probe ? name_crc(text(job->operation->name)) : 0,
+        set_progress(&record, false, has_probe ? text_crc(job->operation->name) : 0,
                      has_probe ? request->payload : text(NULL));
         if (!store_record(device, stream, job->slot, &record, NULL)) {
             return STORE_UNAVAILABLE;
@@ -909,7 +926,7 @@ static bool find_retired(detent_t *device, span_t name, retired_t *retired)
         if (size < 0) {
             return false;
         }
-        retired->found = size > 0 && detent_get_le(entry + RETIRED_NAME_CRC, 4) == name_crc(name);
+        retired->found = size > 0 && get_u32(entry + RETIRED_NAME_CRC) == name_crc(name);
         if (retired->found) {
             get_key(&retired->floor, entry + RETIRED_FLOOR);
         }
@@ -979,7 +996,7 @@ static verdict_t retire_entries(detent_t *device, detent_stream_t *stream)
     }
     uint8_t entry[RETIRED_SIZE];
     put_key(entry + RETIRED_FLOOR, &top);
-    detent_put_le(entry + RETIRED_NAME_CRC, 4, name_crc(text(stream->name)));
+    detent_put_le(entry + RETIRED_NAME_CRC, 4, text_crc(stream->name));
     if (!store_changes(device, &(detent_change_t){entry + RETIRED_FLOOR, FLOOR_ID(stream), KEY_SIZE}, 1)) {
         return STORE_UNAVAILABLE;
     }
@@ -1299,7 +1316,7 @@ static bool decode_execute(request_t *request, span_t block, span_t *rest)
     request->fingerprint = detent_get_le(at + EXECUTE_FINGERPRINT, 8);
     request->submission = detent_get_le(at + EXECUTE_SUBMISSION, 8);
     request->start_by_ns = get_i64(at + EXECUTE_START_BY_NS);
-    request->sender.tag = (uint32_t)detent_get_le(at + EXECUTE_TAG, 4);
+    request->sender.tag = get_u32(at + EXECUTE_TAG);
     request->opcode = (uint16_t)detent_get_le(at + EXECUTE_OPCODE, 2);
     request->key_kind = at[EXECUTE_KEY_KIND];
     request->question = QUERY;
@@ -1320,7 +1337,7 @@ static bool decode_ask(request_t *request, span_t block, span_t *rest)
     request->position = get_i64(at + ASK_POSITION);
     request->fingerprint = detent_get_le(at + ASK_FINGERPRINT, 8);
     request->submission = detent_get_le(at + ASK_SUBMISSION, 8);
-    request->sender.tag = (uint32_t)detent_get_le(at + ASK_TAG, 4);
+    request->sender.tag = get_u32(at + ASK_TAG);
     request->key_kind = at[ASK_KEY_KIND];
     request->question = at[ASK_QUESTION];
     get_key(&request->key, at + ASK_KEY);
@@ -1356,9 +1373,8 @@ static bool on_message(detent_t *device, const uint8_t *envelope, span_t *rest)
 /* The size of the frame that this header begins, or 0 if it begins none that the device takes. */
 static size_t frame_size(const uint8_t *header)
 {
-    uint32_t length = (uint32_t)detent_get_le(header + FRAME_LENGTH, 4);
-    bool plausible =
-        length <= DETENT_MAX_FRAME - FRAME_BODY && detent_get_le(header + FRAME_MAGIC, 4) == frame_magic(length);
+    uint32_t length = get_u32(header + FRAME_LENGTH);
+    bool plausible = length <= DETENT_MAX_FRAME - FRAME_BODY && get_u32(header + FRAME_MAGIC) == frame_magic(length);
     return plausible ? FRAME_BODY + (size_t)length : 0;
 }
 
@@ -1366,7 +1382,7 @@ static size_t frame_size(const uint8_t *header)
 static bool on_frame(detent_t *device, const uint8_t *frame, size_t size)
 {
     span_t rest = {frame + FRAME_BODY, size - FRAME_BODY};
-    if (detent_get_le(frame + FRAME_CRC, 4) != detent_crc32c(0, rest.bytes, rest.size)) {
+    if (get_u32(frame + FRAME_CRC) != detent_crc32c(0, rest.bytes, rest.size)) {
         return false;
     }
     (void)read_clock(device);
@@ -1492,11 +1508,11 @@ detent_error_t detent_store_error(const detent_t *device)
 static bool is_valid_operation(const detent_config_t *config, size_t opcode)
 {
     const detent_operation_t *operation = &config->operations[opcode];
-    bool valid = is_valid_name(text(operation->name)) && operation->run != NULL && operation->commit >= DETENT_READ &&
+    bool valid = is_valid_text(operation->name) && operation->run != NULL && operation->commit >= DETENT_READ &&
                  operation->commit <= DETENT_GUARDED;
     for (size_t earlier = 0; earlier < opcode && valid; earlier++) {
         /* Records name an operation by this CRC. */
-        valid = name_crc(text(config->operations[earlier].name)) != name_crc(text(operation->name));
+        valid = text_crc(config->operations[earlier].name) != text_crc(operation->name);
     }
     return valid;
 }
@@ -1504,14 +1520,13 @@ static bool is_valid_operation(const detent_config_t *config, size_t opcode)
 static bool is_valid_config(const detent_config_t *config)
 {
     const detent_dial_t *dial = config->dial;
-    bool valid =
-        config->operations != NULL && config->operation_count > 0 && config->flash != NULL && config->send != NULL &&
-        config->ticks != NULL && config->ticks_per_second > 0 &&
-        (config->tick_bits == 0 || (config->tick_bits >= 8 && config->tick_bits <= 32)) &&
-        (config->identity == NULL || is_valid_name(text(config->identity))) &&
-        (config->on_silence == NULL || config->silence_ms > config->heartbeat_ms) &&
-        config->heartbeat_ms <= LONGEST_HEARTBEAT_MS &&
-        (dial == NULL || (is_valid_name(text(dial->name)) && dial->connect != NULL && dial->disconnect != NULL));
+    bool valid = config->operations != NULL && config->operation_count > 0 && config->flash != NULL &&
+                 config->send != NULL && config->ticks != NULL && config->ticks_per_second > 0 &&
+                 (config->tick_bits == 0 || (config->tick_bits >= 8 && config->tick_bits <= 32)) &&
+                 (config->identity == NULL || is_valid_text(config->identity)) &&
+                 (config->on_silence == NULL || config->silence_ms > config->heartbeat_ms) &&
+                 config->heartbeat_ms <= LONGEST_HEARTBEAT_MS &&
+                 (dial == NULL || (is_valid_text(dial->name) && dial->connect != NULL && dial->disconnect != NULL));
 
     size_t greeting = FRAME_BODY + 3 * HEADER_SIZE + ENVELOPE_SIZE + WELCOME_SIZE + INTRODUCTION_SIZE + LENGTH_SIZE +
                       text(config->identity).size;
@@ -1570,7 +1585,7 @@ static void load_stream(detent_t *device, detent_stream_t *stream)
     }
 }
 
-/* Evidence is freshest now, before any other command has run. */
+/* Asks the probes at the start, before another command can disturb their evidence. */
 static void probe_stream(detent_t *device, detent_stream_t *stream)
 {
     for (uint8_t slot = 0; slot < DETENT_KEYS_PER_STREAM; slot++) {
@@ -1597,9 +1612,9 @@ detent_error_t detent_init_sized_(detent_t *device, const detent_config_t *confi
     device->silence_due_ns = NEVER;
     device->dial_due_ns = config->dial != NULL ? 0 : NEVER;
     device->redial_limit_ms = FIRST_REDIAL_LIMIT_MS;
-    /* Like boards that are switched on together have only their names to tell them apart. */
-    stir(device, name_crc(text(config->identity)));
-    stir(device, name_crc(text(config->dial != NULL ? config->dial->name : NULL)));
+    /* Identical boards that are switched on together have only their names to tell them apart. */
+    stir(device, text_crc(config->identity));
+    stir(device, text_crc(config->dial != NULL ? config->dial->name : NULL));
 
     detent_error_t error = detent_store_mount(&device->store, config->flash, device->places, DETENT_ENTRIES_);
     if (error != DETENT_OK) {
