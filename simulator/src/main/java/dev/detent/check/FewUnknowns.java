@@ -8,84 +8,84 @@ import java.util.List;
 final class FewUnknowns {
     private FewUnknowns() {}
 
-    static void checkCannotBeSettled(Unknown unknown) {
-        Story story = unknown.story();
+    static void checkCannotBeSettled(ListedUnknown unknown) {
+        KeyHistory key = unknown.key();
         Reason reason = unknown.result().reason();
-        boolean hopeless = story.stream.device.forgotSince(story.connectedSinceNs, Moment.NEVER)
-                || (wasInterrupted(story, Moment.NEVER)
-                        && (story.work != Work.PROBED || gaveUpAndMovedOn(story, reason)))
+        boolean hopeless = key.stream.device.forgotSince(key.connectedSinceNs, Moment.NEVER)
+                || (wasInterrupted(key, Moment.NEVER)
+                        && (key.kind != OperationKind.PROBED || gaveUpAndMovedOn(key, reason)))
                 // The journal does not say whether, or to which memory, a key went while it passed for repeatable.
                 || unknown.sentAsRepeatable()
-                || (reason == Reason.KEY_CONFLICT && story.submissions.stream().anyMatch(other -> other.variant != 0))
+                || (reason == Reason.KEY_CONFLICT && key.submissions.stream().anyMatch(other -> other.variant != 0))
                 // Another journal has given the same number to another text key.
-                || (reason == Reason.KEY_CONFLICT && story.stream.holdsText && story.stream.wasShared(Moment.NEVER))
+                || (reason == Reason.KEY_CONFLICT && key.stream.holdsText && key.stream.wasShared(Moment.NEVER))
                 // A device keeps each record until its host has the answer, but knows only of one host's needs.
                 || (reason == Reason.KEY_EXPIRED
-                        && (story.effects().isEmpty() || story.stream.wasShared(Moment.NEVER) || metAGap(story)));
+                        && (key.effects().isEmpty() || key.stream.wasShared(Moment.NEVER) || metAGap(key)));
         if (!hopeless || unknown.result().resolvable()) {
-            throw new Violation(Promise.P4, story, "is still UNKNOWN/" + reason + ", and the device could settle it");
+            throw new Violation(Promise.P4, key, "is still UNKNOWN/" + reason + ", and the device could settle it");
         }
     }
 
     /** A device that keeps records and has a probe asks it before it says that it cannot tell. */
-    static void checkProbeWasAsked(Story story) {
-        if (story.work == Work.PROBED
-                && story.stream.device.records != Records.NONE
-                && !story.probeWasUnsure
-                && story.reports.stream().anyMatch(report -> report.result().reason() == Reason.INTERRUPTED)) {
-            throw new Violation(Promise.P4, story, "was reported INTERRUPTED, and its probe could have told");
+    static void checkProbeWasAsked(KeyHistory key) {
+        if (key.kind == OperationKind.PROBED
+                && key.stream.device.records != Records.NONE
+                && !key.probeWasUnsure
+                && key.reports.stream().anyMatch(report -> report.result().reason() == Reason.INTERRUPTED)) {
+            throw new Violation(Promise.P4, key, "was reported INTERRUPTED, and its probe could have told");
         }
     }
 
     /** A text key is never spent, and a host that has lost nothing and is alone in a stream finds no gap there. */
-    static void checkTextHasAWayForward(Story story) {
-        for (Story.Report report : story.stream.holdsText ? story.reports : List.<Story.Report>of()) {
+    static void checkTextHasAWayForward(KeyHistory key) {
+        for (KeyHistory.Report report : key.stream.holdsText ? key.reports : List.<KeyHistory.Report>of()) {
             Reason reason = report.result().reason();
             boolean baseless = reason == Reason.JOURNAL_GAP
                     && report.memory().isWhole()
-                    && !story.stream.wasUsedByOtherThan(report.memory(), report.at());
+                    && !key.stream.wasUsedByOtherThan(report.memory(), report.at());
             if (baseless || reason == Reason.KEY_SPENT) {
-                throw new Violation(Promise.P4, story, "was reported " + reason + ", and nothing stood in its way");
+                throw new Violation(Promise.P4, key, "was reported " + reason + ", and nothing stood in its way");
             }
         }
     }
 
     /** A device keeps the record of a finished command until its one host has the answer safe. */
-    static void checkKeptUntilHeard(Story story) {
-        for (Story.Report report : story.reports) {
+    static void checkKeptUntilHeard(KeyHistory key) {
+        for (KeyHistory.Report report : key.reports) {
             boolean devicesWord =
                     report.delivery() && (report.of() == null || report.result().attempts() > 0);
             if (devicesWord
                     && report.result().reason() == Reason.KEY_EXPIRED
-                    && !story.effects().isEmpty()
-                    && story.findings.isEmpty()
-                    && !metAGap(story)
-                    && !wasInterrupted(story, report.at())
-                    && !story.stream.wasShared(report.at())
-                    && !story.stream.device.forgotSince(story.connectedSinceNs, report.at())) {
-                throw new Violation(Promise.P4, story, "ran, and the device forgot it before the host had the answer");
+                    && !key.effects().isEmpty()
+                    && key.findings.isEmpty()
+                    && !metAGap(key)
+                    && !wasInterrupted(key, report.at())
+                    && !key.stream.wasShared(report.at())
+                    && !key.stream.device.forgotSince(key.connectedSinceNs, report.at())) {
+                throw new Violation(Promise.P4, key, "ran, and the device forgot it before the host had the answer");
             }
         }
     }
 
     /** The host lost records that had counted as flushed, and on whose strength the device was let forget. */
-    private static boolean metAGap(Story story) {
-        return story.reports.stream()
-                .anyMatch(report -> story.submissions.stream()
+    private static boolean metAGap(KeyHistory key) {
+        return key.reports.stream()
+                .anyMatch(report -> key.submissions.stream()
                         .anyMatch(submission -> report.memory().isPartOf(submission.memory)));
     }
 
     /** A probe could not tell, the host has that answer, and the record has since had to make room. */
-    private static boolean gaveUpAndMovedOn(Story story, Reason reason) {
-        long keys = story.stream.stories.stream()
+    private static boolean gaveUpAndMovedOn(KeyHistory key, Reason reason) {
+        long sentKeys = key.stream.keys.stream()
                 .filter(other -> other.once && !other.sends.isEmpty())
                 .count();
-        return reason == Reason.INTERRUPTED && keys > story.stream.device.keysPerStream;
+        return reason == Reason.INTERRUPTED && sentKeys > key.stream.device.keysPerStream;
     }
 
-    private static boolean wasInterrupted(Story story, Moment by) {
-        return story.work != Work.ATOMIC
-                && (story.stream.device.stoppedBetween(story.submissions.get(0).at, by)
-                        || story.runs.stream().anyMatch(run -> !run.reported));
+    private static boolean wasInterrupted(KeyHistory key, Moment by) {
+        return key.kind != OperationKind.ATOMIC
+                && (key.stream.device.stoppedBetween(key.submissions.get(0).at, by)
+                        || key.executions.stream().anyMatch(execution -> !execution.reported));
     }
 }

@@ -8,7 +8,7 @@ import java.util.function.LongSupplier;
 /** All that truly happened in one simulation. It is judged at the end, when it is known what each crash undid. */
 public final class History {
     private final LongSupplier trueClock;
-    private final List<DeviceTruth> devices = new ArrayList<>();
+    private final List<DeviceHistory> devices = new ArrayList<>();
     private int hosts;
     private long lastSerial;
 
@@ -16,14 +16,14 @@ public final class History {
         this.trueClock = trueClock;
     }
 
-    public DeviceTruth newDevice(Records records, int keysPerStream, boolean terse) {
-        DeviceTruth device = new DeviceTruth(this, records, keysPerStream, terse);
+    public DeviceHistory newDevice(Records records, int keysPerStream, boolean onlyReadsHaveResults) {
+        DeviceHistory device = new DeviceHistory(this, records, keysPerStream, onlyReadsHaveResults);
         devices.add(device);
         return device;
     }
 
-    public HostTruth newHost() {
-        return new HostTruth(this, hosts++);
+    public HostHistory newHost() {
+        return new HostHistory(this, hosts++);
     }
 
     public Moment now() {
@@ -36,18 +36,18 @@ public final class History {
      * @param sendsPerSubmission the most requests to run a command that one submission may cause
      */
     public void judge(int sendsPerSubmission) {
-        for (StreamTruth stream : streams()) {
-            for (Story story : stream.stories) {
-                NeverTwice.check(story);
-                NeverLate.check(story);
-                FewUnknowns.checkKeptUntilHeard(story);
-                FewUnknowns.checkProbeWasAsked(story);
-                FewUnknowns.checkTextHasAWayForward(story);
-                TrueOutcomes.check(story);
-                NothingLost.checkRepeatsAreMarked(story);
-                NothingLost.checkFindingsLast(story);
-                if (story.sends.size() > story.submissions.size() * sendsPerSubmission) {
-                    throw new Violation(Promise.P8, story, "was sent " + story.sends.size() + " times");
+        for (StreamHistory stream : streams()) {
+            for (KeyHistory key : stream.keys) {
+                NeverTwice.check(key);
+                NeverLate.check(key);
+                FewUnknowns.checkKeptUntilHeard(key);
+                FewUnknowns.checkProbeWasAsked(key);
+                FewUnknowns.checkTextHasAWayForward(key);
+                TrueOutcomes.check(key);
+                NothingLost.checkRepeatsAreMarked(key);
+                NothingLost.checkFindingsLast(key);
+                if (key.sends.size() > key.submissions.size() * sendsPerSubmission) {
+                    throw new Violation(Promise.P8, key, "was sent " + key.sends.size() + " times");
                 }
             }
             InOrder.check(stream);
@@ -55,16 +55,16 @@ public final class History {
     }
 
     /** For a host that has had time to hear all that there is to hear, and lists these keys as unknown. */
-    public void judgeSettled(HostTruth host, List<Unknown> listed) {
+    public void judgeSettled(HostHistory host, List<ListedUnknown> listed) {
         listed.forEach(FewUnknowns::checkCannotBeSettled);
-        for (StreamTruth stream : streams()) {
-            for (Story story : stream.stories) {
-                NothingLost.checkAccountedFor(story, host.memory, listed);
+        for (StreamHistory stream : streams()) {
+            for (KeyHistory key : stream.keys) {
+                NothingLost.checkAccountedFor(key, host.memory, listed);
             }
         }
     }
 
-    private List<StreamTruth> streams() {
+    private List<StreamHistory> streams() {
         return devices.stream().flatMap(device -> device.streams.stream()).toList();
     }
 }

@@ -9,44 +9,46 @@ import java.util.Map;
 final class InOrder {
     private InOrder() {}
 
-    static void check(StreamTruth stream) {
+    static void check(StreamHistory stream) {
         checkOneAtATime(stream);
-        Map<Integer, Submission> lastByHost = new HashMap<>();
-        Run previous = null;
-        for (Run run : stream.runs) {
-            if (run.tookEffect()) {
-                checkOrder(run, lastByHost);
-                if (stream.kind == StreamKind.RECIPE && !stream.wasShared(run.at)) {
-                    checkFollowsSuccess(run);
+        Map<Integer, SubmitCall> lastByHost = new HashMap<>();
+        Execution previous = null;
+        for (Execution execution : stream.executions) {
+            if (execution.tookEffect()) {
+                checkOrder(execution, lastByHost);
+                if (stream.kind == StreamKind.RECIPE && !stream.wasShared(execution.at)) {
+                    checkFollowsSuccess(execution);
                     if (previous != null) {
-                        checkFollows(previous, run);
+                        checkFollows(previous, execution);
                     }
                 }
-                previous = run;
+                previous = execution;
             }
         }
     }
 
-    private static void checkOneAtATime(StreamTruth stream) {
-        for (int i = 1; i < stream.runs.size(); i++) {
-            Run before = stream.runs.get(i - 1);
-            Run run = stream.runs.get(i);
-            boolean overlaps = run.at.isBefore(before.ended);
-            boolean buildsOnSand = before.fate == Run.Fate.UNDONE && run.tookEffect() && run.story.work != Work.READ;
-            if ((overlaps || buildsOnSand) && !stream.device.stoppedBetween(before.at, run.at)) {
+    private static void checkOneAtATime(StreamHistory stream) {
+        for (int i = 1; i < stream.executions.size(); i++) {
+            Execution before = stream.executions.get(i - 1);
+            Execution execution = stream.executions.get(i);
+            boolean overlaps = execution.at.isBefore(before.ended);
+            boolean followsUndoneChange = before.fate == Execution.Fate.UNDONE
+                    && execution.tookEffect()
+                    && execution.key.kind != OperationKind.READ;
+            if ((overlaps || followsUndoneChange) && !stream.device.stoppedBetween(before.at, execution.at)) {
                 String what = overlaps ? " had ended" : " was safe from the crash that undid it";
-                throw new Violation(Promise.P5, run.story, "started before " + before.story + what);
+                throw new Violation(Promise.P5, execution.key, "started before " + before.key + what);
             }
         }
     }
 
     /** Takes each run to come from the oldest submission that fits, which leaves the most room for those after it. */
-    private static void checkOrder(Run run, Map<Integer, Submission> lastByHost) {
-        List<Submission> sources = run.story.sourcesOf(run);
+    private static void checkOrder(Execution execution, Map<Integer, SubmitCall> lastByHost) {
+        List<SubmitCall> sources = execution.key.sourcesOf(execution);
         boolean oneHost = sources.stream()
                 .allMatch(other -> other.memory.host() == sources.get(0).memory.host());
-        for (Submission source : sources) {
-            Submission last = lastByHost.get(source.memory.host());
+        for (SubmitCall source : sources) {
+            SubmitCall last = lastByHost.get(source.memory.host());
             if (last == null || !source.at.isBefore(last.at)) {
                 if (oneHost) {
                     lastByHost.put(source.memory.host(), source);
@@ -54,41 +56,45 @@ final class InOrder {
                 return;
             }
         }
-        throw new Violation(Promise.P5, run.story, "took effect after a command that was submitted later");
+        throw new Violation(Promise.P5, execution.key, "took effect after a command that was submitted later");
     }
 
     /** The step that last took effect succeeded, and the device has not restarted since. */
-    private static void checkFollows(Run previous, Run run) {
-        StreamTruth stream = run.story.stream;
-        if (previous.story == run.story
-                || wasResumed(stream, previous.story.sourcesOf(previous).get(0).at, run.at)) {
+    private static void checkFollows(Execution previous, Execution execution) {
+        StreamHistory stream = execution.key.stream;
+        if (previous.key == execution.key
+                || wasResumed(stream, previous.key.sourcesOf(previous).get(0).at, execution.at)) {
             return;
         }
-        if (previous.status != 0 && previous.story.findings.isEmpty()) {
-            throw new Violation(Promise.P5, run.story, "ran in a recipe after " + previous.story + " had failed");
+        if (previous.status != 0 && previous.key.findings.isEmpty()) {
+            throw new Violation(Promise.P5, execution.key, "ran in a recipe after " + previous.key + " had failed");
         }
-        if (stream.device.stoppedBetween(previous.at, run.at)) {
-            throw new Violation(Promise.P5, run.story, "ran in a recipe that began before the device restarted");
+        if (stream.device.stoppedBetween(previous.at, execution.at)) {
+            throw new Violation(Promise.P5, execution.key, "ran in a recipe that began before the device restarted");
         }
     }
 
     /** A new step runs only if the one submitted just before it by the same process has succeeded. */
-    private static void checkFollowsSuccess(Run run) {
-        StreamTruth stream = run.story.stream;
-        Submission step = run.story.submissions.get(0);
+    private static void checkFollowsSuccess(Execution execution) {
+        StreamHistory stream = execution.key.stream;
+        SubmitCall step = execution.key.submissions.get(0);
         int index = stream.submissions.indexOf(step);
-        if (index == 0 || run.story.submissions.size() > 1) {
+        if (index == 0 || execution.key.submissions.size() > 1) {
             return;
         }
-        Submission before = stream.submissions.get(index - 1);
-        boolean succeeded = !before.story.findings.isEmpty()
-                || before.story.runs.stream().anyMatch(other -> other.mayHaveTakenEffect() && other.status == 0);
-        if (!before.refused && before.process == step.process && !succeeded && !wasResumed(stream, before.at, run.at)) {
-            throw new Violation(Promise.P5, run.story, "ran in a recipe after " + before.story + " had not succeeded");
+        SubmitCall before = stream.submissions.get(index - 1);
+        boolean succeeded = !before.key.findings.isEmpty()
+                || before.key.executions.stream().anyMatch(other -> other.mayHaveTakenEffect() && other.status == 0);
+        if (!before.refused
+                && before.process == step.process
+                && !succeeded
+                && !wasResumed(stream, before.at, execution.at)) {
+            throw new Violation(
+                    Promise.P5, execution.key, "ran in a recipe after " + before.key + " had not succeeded");
         }
     }
 
-    private static boolean wasResumed(StreamTruth stream, Moment first, Moment last) {
+    private static boolean wasResumed(StreamHistory stream, Moment first, Moment last) {
         return stream.resumptions.stream()
                 .anyMatch(resumption -> first.isBefore(resumption.returned())
                         && resumption.called().isBefore(last));

@@ -6,14 +6,15 @@ import java.util.List;
 final class NeverLate {
     private NeverLate() {}
 
-    static void check(Story story) {
-        for (Run run : story.runs) {
-            List<Submission> sources = story.sourcesOf(run);
+    static void check(KeyHistory key) {
+        for (Execution execution : key.executions) {
+            List<SubmitCall> sources = key.sourcesOf(execution);
             if (sources.isEmpty()) {
-                throw new Violation(Promise.P6, story, "started when no accepted submission of it could still start");
+                throw new Violation(Promise.P6, key, "started when no accepted submission of it could still start");
             }
-            if (story.work != Work.READ && sources.stream().allMatch(source -> source.halted.isBefore(run.at))) {
-                throw new Violation(Promise.P6, story, "started after a later halt had reached the device");
+            if (key.kind != OperationKind.READ
+                    && sources.stream().allMatch(source -> source.halted.isBefore(execution.at))) {
+                throw new Violation(Promise.P6, key, "started after a later halt had reached the device");
             }
         }
     }

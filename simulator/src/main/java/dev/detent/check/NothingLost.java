@@ -3,7 +3,7 @@ package dev.detent.check;
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
-import dev.detent.check.Story.Report;
+import dev.detent.check.KeyHistory.Report;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,17 +11,17 @@ import java.util.List;
 final class NothingLost {
     private NothingLost() {}
 
-    static void checkRepeatsAreMarked(Story story) {
-        List<Memory> toldAfresh = new ArrayList<>();
-        for (Report report : story.reports) {
+    static void checkRepeatsAreMarked(KeyHistory key) {
+        List<HostMemory> toldAfresh = new ArrayList<>();
+        for (Report report : key.reports) {
             Result result = report.result();
-            if (result.duplicate() && story.submissions.size() == 1) {
-                throw new Violation(Promise.P7, story, "was marked as a duplicate, and was submitted only once");
+            if (result.duplicate() && key.submissions.size() == 1) {
+                throw new Violation(Promise.P7, key, "was marked as a duplicate, and was submitted only once");
             }
             boolean afresh = report.delivery() && !result.duplicate() && !result.redelivered();
-            if (story.once && afresh && result.outcome() == Outcome.EXECUTED && story.runs.size() == 1) {
+            if (key.once && afresh && result.outcome() == Outcome.EXECUTED && key.executions.size() == 1) {
                 if (toldAfresh.contains(report.memory())) {
-                    throw new Violation(Promise.P7, story, "was reported EXECUTED twice, with no mark on either");
+                    throw new Violation(Promise.P7, key, "was reported EXECUTED twice, with no mark on either");
                 }
                 toldAfresh.add(report.memory());
             }
@@ -29,61 +29,61 @@ final class NothingLost {
     }
 
     /** Once a finding is recorded, only a new submission can put the key in doubt again. */
-    static void checkFindingsLast(Story story) {
-        for (Story.Finding finding : story.findings) {
-            for (Report report : story.reports) {
+    static void checkFindingsLast(KeyHistory key) {
+        for (KeyHistory.Finding finding : key.findings) {
+            for (Report report : key.reports) {
                 if (report.of() == null
                         && report.memory().equals(finding.keptBy())
                         && finding.accepted().isBefore(report.at())
                         && report.result().outcome() == Outcome.UNKNOWN
                         && report.result().reason() != Reason.KEY_EXPIRED
-                        && !isOutdatedByAnotherJournal(story, finding, report)
-                        && story.submissions.stream()
+                        && !isOutdatedByAnotherJournal(key, finding, report)
+                        && key.submissions.stream()
                                 .noneMatch(other -> finding.made().isBefore(other.ended))) {
-                    throw new Violation(Promise.P7, story, "is UNKNOWN again after a finding was recorded");
+                    throw new Violation(Promise.P7, key, "is UNKNOWN again after a finding was recorded");
                 }
             }
         }
     }
 
     /** Another journal that has used the stream may have run the key since an operator found that it had not run. */
-    private static boolean isOutdatedByAnotherJournal(Story story, Story.Finding finding, Report report) {
+    private static boolean isOutdatedByAnotherJournal(KeyHistory key, KeyHistory.Finding finding, Report report) {
         Reason reason = report.result().reason();
         return finding.outcome() == Outcome.NOT_EXECUTED
                 && (reason == Reason.JOURNAL_GAP || reason == Reason.STREAM_TAKEN)
-                && story.stream.wasShared(report.at());
+                && key.stream.wasShared(report.at());
     }
 
     /** Since a ONCE key was last sent, the application has heard of it, and either knows its fate or finds it listed. */
-    static void checkAccountedFor(Story story, Memory memory, List<Unknown> listed) {
-        Story.Send last = null;
-        for (Story.Send send : story.sends) {
+    static void checkAccountedFor(KeyHistory key, HostMemory memory, List<ListedUnknown> listed) {
+        KeyHistory.Send last = null;
+        for (KeyHistory.Send send : key.sends) {
             last = send.memory().equals(memory) ? send : last;
         }
-        if (!story.once || last == null) {
+        if (!key.once || last == null) {
             return;
         }
         // A frame can wait for room on its link until after its command has ended.
-        Moment since = lastSubmissionBefore(story, last.at(), memory);
+        Moment since = lastSubmissionBefore(key, last.at(), memory);
         boolean heard = false;
         boolean settled = false;
-        for (Report report : story.reports) {
+        for (Report report : key.reports) {
             if (report.memory().equals(memory) && since.isBefore(report.at()) && report.delivery()) {
                 heard = true;
-                settled |= isLastWord(story, report);
+                settled |= isLastWord(key, report);
             }
         }
         if (!heard) {
-            throw new Violation(Promise.P7, story, "was sent, and no outcome was delivered");
+            throw new Violation(Promise.P7, key, "was sent, and no outcome was delivered");
         }
-        if (!settled && listed.stream().noneMatch(unknown -> unknown.story() == story)) {
-            throw new Violation(Promise.P4, story, "was left UNKNOWN, and is not listed");
+        if (!settled && listed.stream().noneMatch(unknown -> unknown.key() == key)) {
+            throw new Violation(Promise.P4, key, "was left UNKNOWN, and is not listed");
         }
     }
 
-    private static Moment lastSubmissionBefore(Story story, Moment sent, Memory memory) {
+    private static Moment lastSubmissionBefore(KeyHistory key, Moment sent, HostMemory memory) {
         Moment last = sent;
-        for (Submission submission : story.submissions) {
+        for (SubmitCall submission : key.submissions) {
             if (submission.memory.host() == memory.host() && !submission.refused && submission.at.isBefore(sent)) {
                 last = submission.at;
             }
@@ -92,17 +92,17 @@ final class NothingLost {
     }
 
     /** Whether this memory's own submission had an effect that no operator has spoken for. */
-    private static boolean ranFor(Story story, Memory memory) {
-        return story.findings.isEmpty()
-                && story.effects().stream()
-                        .anyMatch(
-                                run -> story.sourcesOf(run).stream().allMatch(source -> source.memory.equals(memory)));
+    private static boolean ranFor(KeyHistory key, HostMemory memory) {
+        return key.findings.isEmpty()
+                && key.effects().stream()
+                        .anyMatch(execution ->
+                                key.sourcesOf(execution).stream().allMatch(source -> source.memory.equals(memory)));
     }
 
-    private static boolean isLastWord(Story story, Report report) {
+    private static boolean isLastWord(KeyHistory key, Report report) {
         Result result = report.result();
         return result.outcome() != Outcome.UNKNOWN
-                || (result.reason() == Reason.KEY_EXPIRED && !ranFor(story, report.memory()))
+                || (result.reason() == Reason.KEY_EXPIRED && !ranFor(key, report.memory()))
                 || result.reason() == Reason.KEY_CONFLICT
                 || result.reason() == Reason.JOURNAL_GAP
                 || (result.reason() == Reason.STREAM_TAKEN && !result.resolvable());

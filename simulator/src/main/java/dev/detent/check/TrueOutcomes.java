@@ -3,7 +3,7 @@ package dev.detent.check;
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
-import dev.detent.check.Story.Report;
+import dev.detent.check.KeyHistory.Report;
 import dev.detent.handler.Records;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,54 +22,55 @@ final class TrueOutcomes {
 
     private TrueOutcomes() {}
 
-    static void check(Story story) {
-        for (Report report : story.reports) {
+    static void check(KeyHistory key) {
+        for (Report report : key.reports) {
             Outcome outcome = report.result().outcome();
             if (outcome == Outcome.EXECUTED && report.result().reason() != Reason.OPERATOR) {
-                checkExecuted(story, report);
-            } else if (outcome == Outcome.EXECUTED && story.findings.isEmpty()) {
-                throw new Violation(Promise.P3, story, "was reported as settled by an operator, and none had");
-            } else if (outcome == Outcome.NOT_EXECUTED && !story.hasWrongFinding(report.at())) {
-                checkNotExecuted(story, report);
+                checkExecuted(key, report);
+            } else if (outcome == Outcome.EXECUTED && key.findings.isEmpty()) {
+                throw new Violation(Promise.P3, key, "was reported as settled by an operator, and none had");
+            } else if (outcome == Outcome.NOT_EXECUTED && !key.hasWrongFinding(report.at())) {
+                checkNotExecuted(key, report);
             }
         }
     }
 
-    private static void checkExecuted(Story story, Report report) {
+    private static void checkExecuted(KeyHistory key, Report report) {
         Result result = report.result();
         byte[] bytes = new byte[result.bytes().capacity()];
         result.bytes().getBytes(0, bytes);
-        List<Run> effects = new ArrayList<>(story.runs);
-        effects.removeIf(run -> !run.mayHaveTakenEffect() || report.at().isBefore(run.at));
+        List<Execution> effects = new ArrayList<>(key.executions);
+        effects.removeIf(
+                execution -> !execution.mayHaveTakenEffect() || report.at().isBefore(execution.at));
         if (effects.isEmpty()) {
-            throw new Violation(Promise.P3, story, "was reported EXECUTED, and had no effect");
+            throw new Violation(Promise.P3, key, "was reported EXECUTED, and had no effect");
         }
-        Run run = effects.stream()
+        Execution execution = effects.stream()
                 .filter(other -> other.status == result.status() && Arrays.equals(other.result(), bytes))
                 .filter(other -> report.of() == null || report.of().variant == other.variant)
                 .findFirst()
-                .orElseThrow(() -> new Violation(Promise.P3, story, "was reported with another's status or result"));
-        if (story.work == Work.READ && run.saw != null && run.saw.fate == Run.Fate.UNDONE) {
-            throw new Violation(Promise.P3, story, "revealed a state that a crash then undid");
+                .orElseThrow(() -> new Violation(Promise.P3, key, "was reported with another's status or result"));
+        if (key.kind == OperationKind.READ && execution.saw != null && execution.saw.fate == Execution.Fate.UNDONE) {
+            throw new Violation(Promise.P3, key, "revealed a state that a crash then undid");
         }
     }
 
     /** Each effect, earlier or later, must be able to come from a submission that the report does not speak for. */
-    private static void checkNotExecuted(Story story, Report report) {
-        for (Run run : story.effects()) {
-            if (story.sourcesOf(run).stream().allMatch(source -> speaksFor(report, source, run))) {
-                String when = run.at.isBefore(report.at()) ? "had taken effect" : "took effect afterwards";
+    private static void checkNotExecuted(KeyHistory key, Report report) {
+        for (Execution execution : key.effects()) {
+            if (key.sourcesOf(execution).stream().allMatch(source -> speaksFor(report, source, execution))) {
+                String when = execution.at.isBefore(report.at()) ? "had taken effect" : "took effect afterwards";
                 throw new Violation(
                         Promise.P3,
-                        story,
+                        key,
                         "was reported NOT_EXECUTED/" + report.result().reason() + ", and " + when);
             }
         }
     }
 
-    private static boolean speaksFor(Report report, Submission source, Run run) {
-        Submission own = report.of();
-        if (!source.story.once) {
+    private static boolean speaksFor(Report report, SubmitCall source, Execution execution) {
+        SubmitCall own = report.of();
+        if (!source.key.once) {
             return source == own;
         }
         if (own == null ? !source.ended.isBefore(report.at()) : own.at.isBefore(source.at)) {
@@ -78,31 +79,31 @@ final class TrueOutcomes {
         if (source.memory.equals(report.memory())) {
             return true;
         }
-        DeviceTruth device = source.story.stream.device;
-        boolean deviceForgot = device.forgotBetween(run.at, report.at());
+        DeviceHistory device = source.key.stream.device;
+        boolean deviceForgot = device.forgotBetween(execution.at, report.at());
         if (source.memory.isSameJournal(report.memory())) {
             // Across a gap that nobody has acknowledged, a host takes only the word of durable records.
-            return device.records != Records.DURABLE || !deviceForgot || source.story.stream.holdsText;
+            return device.records != Records.DURABLE || !deviceForgot || source.key.stream.holdsText;
         }
-        return (own != null && wasWarned(own, report, run))
+        return (own != null && wasWarned(own, report, execution))
                 || (FROM_THE_DEVICE.contains(report.result().reason())
-                        && !source.story.stream.holdsText
+                        && !source.key.stream.holdsText
                         && !deviceForgot
-                        && ranBeforeAsked(run, report));
+                        && ranBeforeAsked(execution, report));
     }
 
     /** Whether the device had told the host that its journal does not know all of this stream's past. */
-    private static boolean wasWarned(Submission own, Report report, Run run) {
-        boolean told = run.at.ns() < own.greetedNs
-                || (report.result().reason() == Reason.STREAM_TAKEN && run.at.isBefore(own.at));
+    private static boolean wasWarned(SubmitCall own, Report report, Execution execution) {
+        boolean told = execution.at.ns() < own.greetedNs
+                || (report.result().reason() == Reason.STREAM_TAKEN && execution.at.isBefore(own.at));
         return told
-                && own.acknowledgedNs < run.story.connectedSinceNs
-                && !run.story.stream.device.forgotBetween(run.at, report.at());
+                && own.acknowledgedNs < execution.key.connectedSinceNs
+                && !execution.key.stream.device.forgotBetween(execution.at, report.at());
     }
 
     /** An answer that is on its way cannot know what another host has done since. */
-    private static boolean ranBeforeAsked(Run run, Report report) {
-        return run.story.submissions.stream()
-                .noneMatch(other -> other.memory.host() == report.memory().host() && other.at.isBefore(run.at));
+    private static boolean ranBeforeAsked(Execution execution, Report report) {
+        return execution.key.submissions.stream()
+                .noneMatch(other -> other.memory.host() == report.memory().host() && other.at.isBefore(execution.at));
     }
 }

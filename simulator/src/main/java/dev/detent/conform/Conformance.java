@@ -24,7 +24,7 @@ public final class Conformance {
     public static final String STREAM = DeviceStream.SCRATCH_PREFIX;
 
     private final Address address;
-    private final Setup setup = new Setup();
+    private final CheckOptions options = new CheckOptions();
 
     public Conformance(String address) {
         JvmFlags.check();
@@ -34,13 +34,13 @@ public final class Conformance {
     /** How long to wait for each answer. The default is two seconds. */
     public Conformance patience(Duration wait) {
         Limits.check("the time to wait for an answer", wait);
-        setup.patience = wait;
+        options.patience = wait;
         return this;
     }
 
     /** Leaves the device's streams and store as they are, and so skips most checks. */
     public Conformance withoutStream() {
-        setup.mayUseStream = false;
+        options.mayUseStream = false;
         return this;
     }
 
@@ -51,16 +51,16 @@ public final class Conformance {
      */
     public Conformance allowEffects(@Nullable String operation, byte[] payload) {
         Limits.check("the payload's length", payload.length, 0, Limits.MAX_BYTES);
-        setup.mayAct = true;
-        setup.operation = operation;
-        setup.payload = payload.clone();
+        options.mayAct = true;
+        options.operation = operation;
+        options.payload = payload.clone();
         return this;
     }
 
     /** The action cuts the device's power, and returns when the device is serving again. It is called once. */
     public Conformance powerCycle(Runnable action) {
-        setup.powerCycle = action;
-        setup.cuts = 0;
+        options.powerCycle = action;
+        options.cuts = 0;
         return this;
     }
 
@@ -73,8 +73,8 @@ public final class Conformance {
      */
     public Conformance powerSwitch(Runnable action, int cuts) {
         Limits.check("the number of cuts", cuts, 1, 100_000);
-        setup.powerCycle = action;
-        setup.cuts = cuts;
+        options.powerCycle = action;
+        options.cuts = cuts;
         return this;
     }
 
@@ -83,32 +83,32 @@ public final class Conformance {
      * is then resumed, unless it was halted before and effects are not allowed. It implies {@link #fillStreams}.
      */
     public Conformance wipe(Runnable action) {
-        setup.wipe = action;
+        options.wipe = action;
         return this;
     }
 
     /** The counter says how often the allowed operation has taken effect, by evidence that no cut or wipe can erase. */
     public Conformance countEffects(LongSupplier counter) {
-        setup.effectCounter = counter;
+        options.effectCounter = counter;
         return this;
     }
 
     /** A payload that the allowed operation turns down before any effect. */
     public Conformance rejectedPayload(byte[] payload) {
         Limits.check("the rejected payload's length", payload.length, 0, Limits.MAX_BYTES);
-        setup.rejectedPayload = payload.clone();
+        options.rejectedPayload = payload.clone();
         return this;
     }
 
     /** Lets the checks take every free stream. A device that cannot retire streams keeps them until it is wiped. */
     public Conformance fillStreams() {
-        setup.mayFillStreams = true;
+        options.mayFillStreams = true;
         return this;
     }
 
     /** How slow the device's clock may run, as in the settings of its hosts. */
     public Conformance driftPpm(int ppm) {
-        setup.driftPpm = Settings.builder().driftPpm(ppm).build().driftPpm();
+        options.driftPpm = Settings.builder().driftPpm(ppm).build().driftPpm();
         return this;
     }
 
@@ -119,41 +119,42 @@ public final class Conformance {
      */
     public Report run(Transport transport, Consumer<Finding> progress) {
         transport.check(address);
-        Wire wire = new Wire(transport, address, setup.patience);
-        Trial trial = new Trial(wire, setup);
+        BlockingLink wire = new BlockingLink(transport, address, options.patience);
+        CheckContext context = new CheckContext(wire, options);
         List<Finding> findings = new ArrayList<>();
         try {
-            Finding greeting = new Check("R1", "a Hello is answered with its own nonce", Trial::hello).run(trial);
+            Finding greeting =
+                    new RuleCheck("R1", "a Hello is answered with its own nonce", CheckContext::hello).run(context);
             if (greeting.status() == Finding.Status.FAILED && !wire.hasHeard()) {
                 String cause = "nothing at " + address + " answered a Hello: " + greeting.detail();
                 throw new UncheckedIOException(cause, new IOException(cause));
             }
             findings.add(greeting);
             progress.accept(greeting);
-            for (Check check : greeting.status() == Finding.Status.PASSED ? checks() : List.<Check>of()) {
-                Finding finding = check.run(trial);
+            for (RuleCheck check : greeting.status() == Finding.Status.PASSED ? checks() : List.<RuleCheck>of()) {
+                Finding finding = check.run(context);
                 findings.add(finding);
                 progress.accept(finding);
             }
         } finally {
             // Whatever stays is in the report.
-            new Check("R14", "", StreamChecks::retireAll).run(trial);
+            new RuleCheck("R14", "", StreamChecks::retireAll).run(context);
             wire.hangUp();
         }
         return new Report(
                 findings,
-                trial.usedStream,
-                trial.keyedCommands,
-                trial.effects,
-                trial.halts,
-                trial.rig.cuts(),
-                List.copyOf(trial.streams));
+                context.usedStream,
+                context.keyedCommands,
+                context.effects,
+                context.halts,
+                context.rig.cuts(),
+                List.copyOf(context.streams));
     }
 
     /** Later checks build on what earlier ones have found out and left behind. */
-    private static List<Check> checks() {
+    private static List<RuleCheck> checks() {
         WipeChecks wipes = new WipeChecks();
-        List<Check> checks = new ArrayList<>(GreetingChecks.ALL);
+        List<RuleCheck> checks = new ArrayList<>(GreetingChecks.ALL);
         checks.add(wipes.first());
         checks.addAll(FrameChecks.ALL);
         checks.addAll(OrderChecks.ALL);

@@ -1,6 +1,6 @@
 package dev.detent.conform;
 
-import static dev.detent.conform.Check.require;
+import static dev.detent.conform.RuleCheck.require;
 import static dev.detent.wire.Verdict.DONE;
 import static dev.detent.wire.Verdict.HALTED;
 import static dev.detent.wire.Verdict.KEY_REQUIRED;
@@ -8,8 +8,8 @@ import static dev.detent.wire.Verdict.LATE;
 import static dev.detent.wire.Verdict.REJECTED;
 import static dev.detent.wire.Verdict.UNKNOWN_OPERATION;
 
-import dev.detent.conform.Heard.Answer;
-import dev.detent.conform.Heard.Offer;
+import dev.detent.conform.DeviceMessage.Answer;
+import dev.detent.conform.DeviceMessage.Offer;
 import dev.detent.wire.Signal;
 import dev.detent.wire.WireEffect;
 import dev.detent.wire.WireRecords;
@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 
 /** ONCE commands and halts on a device that keeps its power. None is repeated after silence. */
 final class EffectChecks {
-    static final List<Check> ALL = List.of(
+    static final List<RuleCheck> ALL = List.of(
             check("R3", "a ONCE key runs once", EffectChecks::once),
             check("refusals", "a ONCE command without a key is KEY_REQUIRED", EffectChecks::keyless),
             check("refusals", "a ONCE command past its deadline is LATE", EffectChecks::late),
@@ -31,16 +31,16 @@ final class EffectChecks {
     private EffectChecks() {}
 
     /** With a counter, each also holds what the device said against what it did. */
-    private static Check check(String rule, String claim, Consumer<Trial> body) {
-        return new Check(rule, claim, 1, trial -> {
-            trial.requireLeaveToAct();
-            boolean counts = trial.setup.effectCounter != null;
-            long countedBefore = counts ? trial.rig.countEffects() : 0;
-            int reportedBefore = trial.effects;
-            body.accept(trial);
+    private static RuleCheck check(String rule, String claim, Consumer<CheckContext> body) {
+        return new RuleCheck(rule, claim, 1, context -> {
+            context.requirePermissionToAct();
+            boolean counts = context.options.effectCounter != null;
+            long countedBefore = counts ? context.rig.countEffects() : 0;
+            int reportedBefore = context.effects;
+            body.accept(context);
             if (counts) {
-                long counted = trial.rig.countEffects() - countedBefore;
-                int reported = trial.effects - reportedBefore;
+                long counted = context.rig.countEffects() - countedBefore;
+                int reported = context.effects - reportedBefore;
                 require(counted == reported, "it reported " + reported + " effects, and the rig counted " + counted);
             }
         });
@@ -49,59 +49,60 @@ final class EffectChecks {
     /** Requires that the operation took the user's payload. */
     static Answer accepted(Answer answer) {
         if (answer.is(DONE, REJECTED).verdict() == REJECTED) {
-            throw Check.skip("the operation rejected the payload: give one that it accepts with --payload");
+            throw RuleCheck.skip("the operation rejected the payload: give one that it accepts with --payload");
         }
         return answer;
     }
 
-    private static void once(Trial trial) {
-        Visit visit = trial.hello();
-        if (visit.onceOperation().records() == WireRecords.NONE) {
-            throw Check.skip("the device keeps no records");
+    private static void once(CheckContext context) {
+        HostSession session = context.hello();
+        if (session.onceOperation().records() == WireRecords.NONE) {
+            throw RuleCheck.skip("the device keeps no records");
         }
-        Order order = visit.effect();
-        Answer first = accepted(visit.run(order));
-        RecordChecks.repeats(trial.hello().run(order), first);
+        ExecuteRequest request = session.effect();
+        Answer first = accepted(session.run(request));
+        RecordChecks.repeats(context.hello().run(request), first);
     }
 
-    private static void keyless(Trial trial) {
-        Visit visit = trial.hello();
-        visit.run(visit.order(visit.onceOperation(), trial.setup.payload)).is(KEY_REQUIRED);
+    private static void keyless(CheckContext context) {
+        HostSession session = context.hello();
+        session.run(session.request(session.onceOperation(), context.options.payload))
+                .is(KEY_REQUIRED);
     }
 
-    private static void late(Trial trial) {
-        Visit visit = trial.hello();
-        visit.run(visit.effect().startingBy(visit.welcome.clockNs())).is(LATE);
+    private static void late(CheckContext context) {
+        HostSession session = context.hello();
+        session.run(session.effect().startingBy(session.welcome.clockNs())).is(LATE);
     }
 
-    private static void unoffered(Trial trial) {
-        Visit visit = trial.hello();
+    private static void unoffered(CheckContext context) {
+        HostSession session = context.hello();
         Set<Integer> offered =
-                visit.welcome.offers().stream().map(Offer::opcode).collect(Collectors.toSet());
+                session.welcome.offers().stream().map(Offer::opcode).collect(Collectors.toSet());
         int opcode = IntStream.iterate(0, i -> i + 1)
                 .filter(i -> !offered.contains(i))
                 .findFirst()
                 .orElseThrow();
         Offer none = new Offer(opcode, WireEffect.ONCE, WireRecords.NONE, "");
-        visit.run(visit.order(none, trial.setup.payload).keyed(trial.freshKey()))
+        session.run(session.request(none, context.options.payload).keyed(context.freshKey()))
                 .is(UNKNOWN_OPERATION);
     }
 
-    private static void halt(Trial trial) {
-        Visit bystander = trial.helloToRead();
-        Visit visit = trial.hello();
-        Order command = visit.effect();
-        long beforeHalt = trial.nextRequestId();
+    private static void halt(CheckContext context) {
+        HostSession bystander = context.helloToRead();
+        HostSession session = context.hello();
+        ExecuteRequest command = session.effect();
+        long beforeHalt = context.nextRequestId();
         try {
-            visit.halt();
-            visit.send(beforeHalt, visit.read().at(1, 1));
-            visit.askForProgress().hasTaken(0);
-            require(!visit.admits(bystander.envelope), "a token from before the halt was still good");
-            visit.run(command).is(HALTED);
-            visit.run(visit.read()).is(DONE);
-            require(trial.hello().signal(Signal.PING).halted(), "a Hello lifted the halt");
+            session.halt();
+            session.send(beforeHalt, session.read().at(1, 1));
+            session.askForProgress().hasTaken(0);
+            require(!session.admits(bystander.envelope), "a token from before the halt was still good");
+            session.run(command).is(HALTED);
+            session.run(session.read()).is(DONE);
+            require(context.hello().signal(Signal.PING).halted(), "a Hello lifted the halt");
         } finally {
-            trial.resume();
+            context.resume();
         }
     }
 }

@@ -1,12 +1,12 @@
 package dev.detent.conform;
 
-import static dev.detent.conform.Check.require;
+import static dev.detent.conform.RuleCheck.require;
 
-import dev.detent.conform.Heard.ControlAnswer;
-import dev.detent.conform.Heard.Envelope;
-import dev.detent.conform.Heard.Offer;
-import dev.detent.conform.Heard.Unwelcome;
-import dev.detent.conform.Heard.Welcome;
+import dev.detent.conform.DeviceMessage.ControlAnswer;
+import dev.detent.conform.DeviceMessage.Envelope;
+import dev.detent.conform.DeviceMessage.Offer;
+import dev.detent.conform.DeviceMessage.Unwelcome;
+import dev.detent.conform.DeviceMessage.Welcome;
 import dev.detent.limits.Names;
 import dev.detent.protocol.FrameSizes;
 import dev.detent.wire.ControlEncoder;
@@ -22,20 +22,22 @@ final class GreetingChecks {
     /** Fits any link, and takes a moment even on a slow one. */
     static final int LONGEST_FRAME_TRIED = 1200;
 
-    static final List<Check> ALL = List.of(
-            new Check("R1", "a Welcome states usable operations and limits", GreetingChecks::limits),
-            new Check("R1", "each Hello gets a higher token, and ends no earlier one", GreetingChecks::tokens),
-            new Check("R1", "a token of another boot, or one never given, is Unwelcome", GreetingChecks::strangers),
-            new Check("frames", "a damaged frame is not answered, and the next one is", GreetingChecks::damage),
-            new Check("frames", "a block may be longer, and a frame as long as stated", GreetingChecks::longFrame),
-            new Check("frames", "a message that only devices send is not answered", GreetingChecks::echo),
-            new Check("R4", "the boot id and store id are valid, and hold from Hello to Hello", GreetingChecks::ids),
+    static final List<RuleCheck> ALL = List.of(
+            new RuleCheck("R1", "a Welcome states usable operations and limits", GreetingChecks::limits),
+            new RuleCheck("R1", "each Hello gets a higher token, and ends no earlier one", GreetingChecks::tokens),
+            new RuleCheck(
+                    "R1", "a token of another boot, or one never given, is Unwelcome", GreetingChecks::foreignTokens),
+            new RuleCheck("frames", "a damaged frame is not answered, and the next one is", GreetingChecks::damage),
+            new RuleCheck("frames", "a block may be longer, and a frame as long as stated", GreetingChecks::longFrame),
+            new RuleCheck("frames", "a message that only devices send is not answered", GreetingChecks::echo),
+            new RuleCheck(
+                    "R4", "the boot id and store id are valid, and hold from Hello to Hello", GreetingChecks::ids),
             ClockChecks.RATE);
 
     private GreetingChecks() {}
 
-    private static void limits(Trial trial) {
-        Welcome welcome = trial.hello().welcome;
+    private static void limits(CheckContext context) {
+        Welcome welcome = context.hello().welcome;
         List<Offer> offers = welcome.offers();
         require(!offers.isEmpty(), "no Offer came before the Welcome in its frame");
         for (Offer offer : offers) {
@@ -58,68 +60,69 @@ final class GreetingChecks {
                 "a payload of " + welcome.maxPayload() + " bytes does not fit a frame of " + welcome.maxFrame());
     }
 
-    private static void tokens(Trial trial) {
-        Visit first = trial.hello();
-        Visit second = trial.hello();
+    private static void tokens(CheckContext context) {
+        HostSession first = context.hello();
+        HostSession second = context.hello();
         require(
                 first.envelope.token() > 0 && second.envelope.token() > first.envelope.token(),
                 "token " + second.envelope.token() + " followed token " + first.envelope.token());
         require(second.admits(first.envelope), "the earlier token was Unwelcome");
     }
 
-    private static void strangers(Trial trial) {
-        Visit visit = trial.hello();
-        Envelope ours = visit.envelope;
-        require(!visit.admits(ofAnotherBoot(ours)), "it answered a request with another boot id");
+    private static void foreignTokens(CheckContext context) {
+        HostSession session = context.hello();
+        Envelope ours = session.envelope;
+        require(!session.admits(ofAnotherBoot(ours)), "it answered a request with another boot id");
         require(
-                !visit.admits(new Envelope(ours.instance(), ours.generation(), ours.bootId(), Long.MAX_VALUE)),
+                !session.admits(new Envelope(ours.instance(), ours.generation(), ours.bootId(), Long.MAX_VALUE)),
                 "it answered a token that it never gave");
     }
 
-    private static void damage(Trial trial) {
-        Visit visit = trial.hello();
-        long id = trial.nextRequestId();
-        byte[] damaged = new Frame(visit.envelope).control(id, Signal.PING, 1).bytes();
+    private static void damage(CheckContext context) {
+        HostSession session = context.hello();
+        long id = context.nextRequestId();
+        byte[] damaged =
+                new FrameBuilder(session.envelope).control(id, Signal.PING, 1).bytes();
         // In a byte that means nothing, so that a device which ignores the checksum still hears only a ping.
         damaged[damaged.length - 1] = 1;
-        trial.wire.send(damaged);
-        visit.signal(Signal.PING);
+        context.wire.send(damaged);
+        session.signal(Signal.PING);
         require(
-                trial.wire
+                context.wire
                         .find(ControlAnswer.class, heard -> heard.requestId() == id)
                         .isEmpty(),
                 "it answered a frame with a wrong CRC");
     }
 
-    private static void longFrame(Trial trial) {
-        Visit visit = trial.hello();
-        long first = trial.nextRequestId();
-        long last = trial.nextRequestId();
-        Frame frame = new Frame(visit.envelope);
+    private static void longFrame(CheckContext context) {
+        HostSession session = context.hello();
+        long first = context.nextRequestId();
+        long last = context.nextRequestId();
+        FrameBuilder frame = new FrameBuilder(session.envelope);
         int pings = 2 * (MessageHeaderEncoder.ENCODED_LENGTH + ControlEncoder.BLOCK_LENGTH);
-        int added = Math.min(visit.welcome.maxFrame(), LONGEST_FRAME_TRIED) - frame.length() - pings;
-        trial.wire.send(frame.control(first, Signal.PING, Math.max(0, added))
+        int added = Math.min(session.welcome.maxFrame(), LONGEST_FRAME_TRIED) - frame.length() - pings;
+        context.wire.send(frame.control(first, Signal.PING, Math.max(0, added))
                 .control(last, Signal.PING)
                 .bytes());
-        visit.controlAnswerTo(first);
-        visit.controlAnswerTo(last);
+        session.controlAnswerTo(first);
+        session.controlAnswerTo(last);
     }
 
-    private static void echo(Trial trial) {
-        Visit visit = trial.hello();
-        Envelope stale = ofAnotherBoot(visit.envelope);
-        trial.wire.send(new Frame(stale).controlAnswer().bytes());
-        visit.signal(Signal.PING);
+    private static void echo(CheckContext context) {
+        HostSession session = context.hello();
+        Envelope stale = ofAnotherBoot(session.envelope);
+        context.wire.send(new FrameBuilder(stale).controlAnswer().bytes());
+        session.signal(Signal.PING);
         require(
-                trial.wire
+                context.wire
                         .find(Unwelcome.class, heard -> heard.envelope().equals(stale))
                         .isEmpty(),
                 "it answered a ControlAnswer");
     }
 
-    private static void ids(Trial trial) {
-        Welcome first = trial.hello().welcome;
-        Welcome second = trial.hello().welcome;
+    private static void ids(CheckContext context) {
+        Welcome first = context.hello().welcome;
+        Welcome second = context.hello().welcome;
 
         require(
                 isValid(first.envelope().bootId()) && (!first.isDurable() || isValid(first.storeId())),

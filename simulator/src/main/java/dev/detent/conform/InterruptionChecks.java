@@ -1,6 +1,6 @@
 package dev.detent.conform;
 
-import static dev.detent.conform.Check.require;
+import static dev.detent.conform.RuleCheck.require;
 import static dev.detent.wire.Question.CANCEL;
 import static dev.detent.wire.Question.QUERY;
 import static dev.detent.wire.Question.RESOLVE;
@@ -27,63 +27,64 @@ final class InterruptionChecks {
      *
      * @param finished how many before it were answered DONE
      */
-    private record Interrupted(Order order, Verdict verdict, int finished) {}
+    private record Interrupted(ExecuteRequest request, Verdict verdict, int finished) {}
 
-    private @Nullable Order inDoubt;
+    private @Nullable ExecuteRequest inDoubt;
     private boolean neverInDoubt;
 
-    List<Check> all() {
+    List<RuleCheck> all() {
         return List.of(
-                new Check("R7", "what it says of an interrupted command is what the rig counted", 1, this::truthful),
-                new Check("R7", "a key in doubt stays so through questions, repeats and restarts", 1, this::stays),
-                new Check("R10", "RESOLVE erases a record that is in doubt, for good", 1, this::resolve));
+                new RuleCheck(
+                        "R7", "what it says of an interrupted command is what the rig counted", 1, this::truthful),
+                new RuleCheck("R7", "a key in doubt stays so through questions, repeats and restarts", 1, this::stays),
+                new RuleCheck("R10", "RESOLVE erases a record that is in doubt, for good", 1, this::resolve));
     }
 
-    private static void requireRig(Trial trial) {
-        if (!trial.rig.isUnattended()) {
-            throw Check.skip("it needs --power-command");
+    private static void requireRig(CheckContext context) {
+        if (!context.rig.isUnattended()) {
+            throw RuleCheck.skip("it needs --power-command");
         }
     }
 
-    private Interrupted interrupt(Trial trial, boolean acts) {
-        Visit visit = acts ? trial.hello() : trial.helloToRead();
-        if (!(acts ? visit.onceOperation() : trial.harmlessOperation()).isDurable()) {
-            throw Check.skip("the device has no durable records");
+    private Interrupted interrupt(CheckContext context, boolean acts) {
+        HostSession session = acts ? context.hello() : context.helloToRead();
+        if (!(acts ? session.onceOperation() : context.harmlessOperation()).isDurable()) {
+            throw RuleCheck.skip("the device has no durable records");
         }
-        List<Order> sent = new ArrayList<>();
+        List<ExecuteRequest> sent = new ArrayList<>();
         Runnable command = () -> {
-            sent.add(acts ? visit.effect() : visit.keyedRead());
-            EffectChecks.accepted(visit.run(sent.get(sent.size() - 1)));
+            sent.add(acts ? session.effect() : session.keyedRead());
+            EffectChecks.accepted(session.run(sent.get(sent.size() - 1)));
         };
         long startNs = System.nanoTime();
         command.run();
         // A rig that is quick and punctual would otherwise strike the same moment of a command each time.
-        long delayNs = trial.random.nextLong(1 + System.nanoTime() - startNs);
-        trial.rig.cyclePowerDuring(delayNs, MOST_COMMANDS_FOR_A_CUT, command);
+        long delayNs = context.random.nextLong(1 + System.nanoTime() - startNs);
+        context.rig.cyclePowerDuring(delayNs, MOST_COMMANDS_FOR_A_CUT, command);
 
-        Visit back = trial.helloAfterRestart(visit.welcome);
-        require(back.welcome.storeId() == visit.welcome.storeId(), "the cut cost the device its store");
+        HostSession back = context.helloAfterRestart(session.welcome);
+        require(back.welcome.storeId() == session.welcome.storeId(), "the cut cost the device its store");
         if (acts && sent.size() > 1) {
             back.askDespiteLoss(sent.get(sent.size() - 2)).is(DONE, IN_DOUBT, EXPIRED);
         }
-        Order last = sent.get(sent.size() - 1);
+        ExecuteRequest last = sent.get(sent.size() - 1);
         Verdict verdict =
                 back.askDespiteLoss(last).is(DONE, IN_DOUBT, NO_RECORD).verdict();
         inDoubt = verdict == IN_DOUBT ? last : null;
         if (verdict == IN_DOUBT) {
-            trial.seenInDoubt.add(last.opcode);
+            context.seenInDoubt.add(last.opcode);
         }
         return new Interrupted(last, verdict, sent.size() - 1);
     }
 
-    private void truthful(Trial trial) {
-        requireRig(trial);
-        trial.requireLeaveToAct();
-        long before = trial.rig.countEffects();
+    private void truthful(CheckContext context) {
+        requireRig(context);
+        context.requirePermissionToAct();
+        long before = context.rig.countEffects();
         int unanswered = 0;
-        for (int cut = 0; cut < trial.setup.cuts; cut++) {
-            Interrupted last = interrupt(trial, true);
-            long after = trial.rig.countEffects();
+        for (int cut = 0; cut < context.options.cuts; cut++) {
+            Interrupted last = interrupt(context, true);
+            long after = context.rig.countEffects();
             long ofLast = after - before - last.finished;
             before = after;
             require(
@@ -91,46 +92,46 @@ final class InterruptionChecks {
                     (last.finished + 1) + " commands had " + (last.finished + ofLast) + " effects");
             require(last.verdict != NO_RECORD || ofLast == 0, "it has no record of a command that took effect");
             require(last.verdict != DONE || ofLast == 1, "it answered DONE for a command that had no effect");
-            unanswered += trial.ran.containsKey(last.order.key) ? 0 : 1;
+            unanswered += context.ran.containsKey(last.request.key) ? 0 : 1;
         }
-        neverInDoubt = trial.seenInDoubt.isEmpty();
+        neverInDoubt = context.seenInDoubt.isEmpty();
         if (unanswered == 0) {
-            throw Check.skip("no cut struck a command: take a slower operation, or a quicker --power-command");
+            throw RuleCheck.skip("no cut struck a command: take a slower operation, or a quicker --power-command");
         }
     }
 
     /** Cuts until a key is in doubt, unless one still is. */
-    private Order keyInDoubt(Trial trial) {
-        requireRig(trial);
-        boolean acts = trial.objectionToEffects() == null;
-        for (int cut = 0; inDoubt == null && !neverInDoubt && cut < trial.setup.cuts; cut++) {
-            interrupt(trial, acts);
+    private ExecuteRequest keyInDoubt(CheckContext context) {
+        requireRig(context);
+        boolean acts = context.whyEffectsAreBarred() == null;
+        for (int cut = 0; inDoubt == null && !neverInDoubt && cut < context.options.cuts; cut++) {
+            interrupt(context, acts);
         }
-        Order order = inDoubt;
+        ExecuteRequest request = inDoubt;
         inDoubt = null;
-        neverInDoubt = order == null;
-        if (order == null) {
-            throw Check.skip(
+        neverInDoubt = request == null;
+        if (request == null) {
+            throw RuleCheck.skip(
                     "no cut left a key in doubt: that takes a slow operation which is not atomic and has no probe");
         }
-        return order;
+        return request;
     }
 
-    private void stays(Trial trial) {
-        Order order = keyInDoubt(trial);
-        Visit visit = trial.hello();
-        visit.ask(order, QUERY).is(IN_DOUBT);
-        visit.ask(order, CANCEL).is(IN_DOUBT);
-        visit.run(visit.renewed(order)).is(IN_DOUBT);
-        trial.restart().askDespiteLoss(order).is(IN_DOUBT);
-        inDoubt = order;
+    private void stays(CheckContext context) {
+        ExecuteRequest request = keyInDoubt(context);
+        HostSession session = context.hello();
+        session.ask(request, QUERY).is(IN_DOUBT);
+        session.ask(request, CANCEL).is(IN_DOUBT);
+        session.run(session.renewed(request)).is(IN_DOUBT);
+        context.restart().askDespiteLoss(request).is(IN_DOUBT);
+        inDoubt = request;
     }
 
-    private void resolve(Trial trial) {
-        Order order = keyInDoubt(trial);
-        Visit visit = trial.hello();
-        visit.ask(order, RESOLVE).is(NO_RECORD);
-        visit.ask(order, QUERY).is(NO_RECORD);
-        trial.restart().askDespiteLoss(order).is(NO_RECORD);
+    private void resolve(CheckContext context) {
+        ExecuteRequest request = keyInDoubt(context);
+        HostSession session = context.hello();
+        session.ask(request, RESOLVE).is(NO_RECORD);
+        session.ask(request, QUERY).is(NO_RECORD);
+        context.restart().askDespiteLoss(request).is(NO_RECORD);
     }
 }

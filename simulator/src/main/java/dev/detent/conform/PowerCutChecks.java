@@ -1,11 +1,11 @@
 package dev.detent.conform;
 
-import static dev.detent.conform.Check.require;
+import static dev.detent.conform.RuleCheck.require;
 import static dev.detent.wire.Verdict.DONE;
 import static dev.detent.wire.Verdict.EXPIRED;
 
-import dev.detent.conform.Heard.Answer;
-import dev.detent.conform.Heard.Welcome;
+import dev.detent.conform.DeviceMessage.Answer;
+import dev.detent.conform.DeviceMessage.Welcome;
 import dev.detent.wire.Signal;
 import dev.detent.wire.Verdict;
 import java.util.LinkedHashMap;
@@ -21,97 +21,101 @@ final class PowerCutChecks {
     /** What the device said before the cut. If it was not halted, the objection says why. */
     private record Before(
             Welcome welcome,
-            Map<Order, Answer> answers,
-            @Nullable String objectionToHalt) {}
+            Map<ExecuteRequest, Answer> answers,
+            @Nullable String whyNotHalted) {}
 
     private @Nullable Before before;
     private boolean stayedHalted;
 
-    List<Check> all() {
+    List<RuleCheck> all() {
         return List.of(
-                new Check("R4", "a restart changes the boot id, and ends every token", this::boot),
-                new Check("R7", "the store id and finished records outlive a power cut", trial -> keys(trial, DONE)),
-                new Check("R7", "the floor outlives a power cut, also after a refusal", trial -> keys(trial, EXPIRED)),
-                new Check("halt", "a halt outlives a power cut", this::halt));
+                new RuleCheck("R4", "a restart changes the boot id, and ends every token", this::boot),
+                new RuleCheck(
+                        "R7", "the store id and finished records outlive a power cut", context -> keys(context, DONE)),
+                new RuleCheck(
+                        "R7",
+                        "the floor outlives a power cut, also after a refusal",
+                        context -> keys(context, EXPIRED)),
+                new RuleCheck("halt", "a halt outlives a power cut", this::halt));
     }
 
-    private Before cutOnce(Trial trial) {
-        if (trial.setup.powerCycle == null) {
-            throw Check.skip("it needs --power-cycle or --power-command");
+    private Before cutOnce(CheckContext context) {
+        if (context.options.powerCycle == null) {
+            throw RuleCheck.skip("it needs --power-cycle or --power-command");
         }
         if (before != null) {
             return before;
         }
-        Map<Order, Answer> answers = trial.hasHarmlessOperation() ? prepareKeys(trial) : Map.of();
-        Visit visit = trial.hello();
-        String objection = visit.welcome.isDurable() ? trial.objectionToEffects() : "the device has no durable store";
+        Map<ExecuteRequest, Answer> answers = context.hasHarmlessOperation() ? prepareKeys(context) : Map.of();
+        HostSession session = context.hello();
+        String reason = session.welcome.isDurable() ? context.whyEffectsAreBarred() : "the device has no durable store";
         try {
-            if (objection == null) {
-                visit.halt();
+            if (reason == null) {
+                session.halt();
             }
-            before = new Before(visit.welcome, answers, objection);
-            Visit back = trial.restart();
-            stayedHalted = Check.despiteLoss(() -> back.signal(Signal.PING)).halted();
+            before = new Before(session.welcome, answers, reason);
+            HostSession back = context.restart();
+            stayedHalted = RuleCheck.despiteLoss(() -> back.signal(Signal.PING)).halted();
         } finally {
-            if (objection == null) {
-                trial.resume();
+            if (reason == null) {
+                context.resume();
             }
         }
         return before;
     }
 
     /** Ends with refusals that may evict a key and then erase their own record, and the floor with it if they are wrong. */
-    private static Map<Order, Answer> prepareKeys(Trial trial) {
-        if (!trial.harmlessOperation().isDurable()) {
+    private static Map<ExecuteRequest, Answer> prepareKeys(CheckContext context) {
+        if (!context.harmlessOperation().isDurable()) {
             return Map.of();
         }
-        List<Order> rejected = trial.ordersToBeRejected();
-        Visit visit = trial.hello();
-        visit.run(visit.keyedRead()).is(DONE);
-        visit.run(visit.keyedRead().startingBy(visit.welcome.clockNs()));
-        rejected.forEach(order -> visit.run(order.keyed(trial.freshKey())));
+        List<ExecuteRequest> rejected = context.requestsToBeRejected();
+        HostSession session = context.hello();
+        session.run(session.keyedRead()).is(DONE);
+        session.run(session.keyedRead().startingBy(session.welcome.clockNs()));
+        rejected.forEach(request -> session.run(request.keyed(context.freshKey())));
 
-        Map<Order, Answer> answers = new LinkedHashMap<>();
+        Map<ExecuteRequest, Answer> answers = new LinkedHashMap<>();
         int above = 0;
-        for (Order order : trial.ran.descendingMap().values()) {
-            if (above < KEYS_AROUND || Math.abs(above - visit.welcome.keysPerStream()) <= KEYS_AROUND) {
-                answers.put(order, visit.askDespiteLoss(order));
+        for (ExecuteRequest request : context.ran.descendingMap().values()) {
+            if (above < KEYS_AROUND || Math.abs(above - session.welcome.keysPerStream()) <= KEYS_AROUND) {
+                answers.put(request, session.askDespiteLoss(request));
             }
             above++;
         }
-        Order lowest = trial.ran.firstEntry().getValue();
-        answers.put(lowest, visit.askDespiteLoss(lowest));
+        ExecuteRequest lowest = context.ran.firstEntry().getValue();
+        answers.put(lowest, session.askDespiteLoss(lowest));
         return answers;
     }
 
-    private void boot(Trial trial) {
-        Heard.Envelope old = cutOnce(trial).welcome.envelope();
-        Visit visit = trial.hello();
-        require(visit.envelope.bootId() != old.bootId(), "the boot id is the same as before");
-        require(!visit.admits(old), "it answered a token from before");
+    private void boot(CheckContext context) {
+        DeviceMessage.Envelope old = cutOnce(context).welcome.envelope();
+        HostSession session = context.hello();
+        require(session.envelope.bootId() != old.bootId(), "the boot id is the same as before");
+        require(!session.admits(old), "it answered a token from before");
     }
 
     /** A key whose eviction was never stored may rightly have its record back. */
-    private void keys(Trial trial, Verdict verdictBefore) {
-        Before cut = cutOnce(trial);
+    private void keys(CheckContext context, Verdict verdictBefore) {
+        Before cut = cutOnce(context);
         if (cut.answers.values().stream().noneMatch(answer -> answer.verdict() == verdictBefore)) {
-            throw Check.skip("it needs a stream, and a READ operation with durable records");
+            throw RuleCheck.skip("it needs a stream, and a READ operation with durable records");
         }
-        Visit visit = trial.hello();
-        require(visit.welcome.storeId() == cut.welcome.storeId(), "the store id has changed");
-        cut.answers.forEach((order, earlier) -> {
+        HostSession session = context.hello();
+        require(session.welcome.storeId() == cut.welcome.storeId(), "the store id has changed");
+        cut.answers.forEach((request, earlier) -> {
             if (earlier.verdict() == DONE && verdictBefore == DONE) {
-                RecordChecks.repeats(visit.askDespiteLoss(order), earlier);
+                RecordChecks.repeats(session.askDespiteLoss(request), earlier);
             } else if (earlier.verdict() == verdictBefore) {
-                visit.askDespiteLoss(order).is(EXPIRED, DONE);
+                session.askDespiteLoss(request).is(EXPIRED, DONE);
             }
         });
     }
 
-    private void halt(Trial trial) {
-        String objection = cutOnce(trial).objectionToHalt;
-        if (objection != null) {
-            throw Check.skip(objection);
+    private void halt(CheckContext context) {
+        String reason = cutOnce(context).whyNotHalted;
+        if (reason != null) {
+            throw RuleCheck.skip(reason);
         }
         require(stayedHalted, "it was not halted after the restart");
     }

@@ -1,6 +1,6 @@
 package dev.detent.conform;
 
-import static dev.detent.conform.Check.require;
+import static dev.detent.conform.RuleCheck.require;
 import static dev.detent.wire.Question.QUERY;
 import static dev.detent.wire.Question.RETIRE;
 import static dev.detent.wire.Verdict.DONE;
@@ -8,7 +8,7 @@ import static dev.detent.wire.Verdict.EXPIRED;
 import static dev.detent.wire.Verdict.NO_RECORD;
 import static dev.detent.wire.Verdict.STREAMS_FULL;
 
-import dev.detent.conform.Heard.Answer;
+import dev.detent.conform.DeviceMessage.Answer;
 import dev.detent.limits.Names;
 import dev.detent.wire.WireRecords;
 import java.util.ArrayList;
@@ -28,14 +28,14 @@ final class StreamChecks {
     /** One more than a Java device can have. */
     private static final int MOST_STREAMS_TRIED = 1025;
 
-    private @Nullable Order retired;
+    private @Nullable ExecuteRequest retired;
 
-    List<Check> all() {
+    List<RuleCheck> all() {
         return List.of(
-                new Check("streams", "names that differ in any way are different streams", StreamChecks::names),
-                new Check("R14", "retiring a stream frees it, and ends every token", StreamChecks::retiring),
-                new Check("R14", "a key of a retired stream does not run again", this::floor),
-                new Check("streams", "when all streams are taken, none makes way for another", this::full));
+                new RuleCheck("streams", "names that differ in any way are different streams", StreamChecks::names),
+                new RuleCheck("R14", "retiring a stream frees it, and ends every token", StreamChecks::retiring),
+                new RuleCheck("R14", "a key of a retired stream does not run again", this::floor),
+                new RuleCheck("streams", "when all streams are taken, none makes way for another", this::full));
     }
 
     private static String longName(char last) {
@@ -43,123 +43,127 @@ final class StreamChecks {
     }
 
     /** Gives back all that the checks took, if the device can do that. */
-    static void retireAll(Trial trial) {
-        if (!trial.streams.isEmpty() && trial.hello().welcome.retires()) {
-            List.copyOf(trial.streams).forEach(trial::retire);
+    static void retireAll(CheckContext context) {
+        if (!context.streams.isEmpty() && context.hello().welcome.retires()) {
+            List.copyOf(context.streams).forEach(context::retire);
         }
     }
 
-    private static void requireLeaveToUseUp(Trial trial) {
-        if (!trial.setup.mayUseUpStreams()) {
-            throw Check.skip("it needs --fill-streams or --wipe-command");
+    private static void requirePermissionToFillStreams(CheckContext context) {
+        if (!context.options.mayUseUpStreams()) {
+            throw RuleCheck.skip("it needs --fill-streams or --wipe-command");
         }
     }
 
-    private static void requireRetiring(Visit visit) {
-        if (!visit.welcome.retires()) {
-            throw Check.skip("the device cannot retire streams");
+    private static void requireRetiring(HostSession session) {
+        if (!session.welcome.retires()) {
+            throw RuleCheck.skip("the device cannot retire streams");
         }
     }
 
-    private static Order readIn(Trial trial, Visit visit, String stream) {
-        return (trial.harmlessOperation().records() == WireRecords.NONE ? visit.read() : visit.keyedRead()).in(stream);
+    private static ExecuteRequest readIn(CheckContext context, HostSession session, String stream) {
+        return (context.harmlessOperation().records() == WireRecords.NONE ? session.read() : session.keyedRead())
+                .in(stream);
     }
 
     /** Runs a READ, and skips the check if the device has no room for its stream. */
-    private static Order runIn(Trial trial, Visit visit, String stream) {
-        Order order = readIn(trial, visit, stream);
-        if (visit.run(order).is(DONE, STREAMS_FULL).verdict() == STREAMS_FULL) {
-            throw Check.skip("the device has no room for another stream");
+    private static ExecuteRequest runIn(CheckContext context, HostSession session, String stream) {
+        ExecuteRequest request = readIn(context, session, stream);
+        if (session.run(request).is(DONE, STREAMS_FULL).verdict() == STREAMS_FULL) {
+            throw RuleCheck.skip("the device has no room for another stream");
         }
-        return order;
+        return request;
     }
 
-    private static void requireKept(Visit visit, Order order) {
-        Answer answer = visit.askDespiteLoss(order);
+    private static void requireKept(HostSession session, ExecuteRequest request) {
+        Answer answer = session.askDespiteLoss(request);
         require(
-                answer.taken() == order.position && (!order.hasKey || answer.verdict() == DONE),
-                "it had forgotten the stream " + order.stream);
+                answer.taken() == request.position && (!request.hasKey || answer.verdict() == DONE),
+                "it had forgotten the stream " + request.stream);
     }
 
     /** STREAMS_FULL shows as well as NO_RECORD does that the device takes the other name for a new one. */
-    private static void requireApart(Visit visit, Order order, String other) {
-        Order question = (order.hasKey ? Order.none().keyed(order.key) : Order.none()).in(other);
-        Answer answer = visit.ask(question, QUERY);
+    private static void requireApart(HostSession session, ExecuteRequest request, String other) {
+        ExecuteRequest question =
+                (request.hasKey ? ExecuteRequest.none().keyed(request.key) : ExecuteRequest.none()).in(other);
+        Answer answer = session.ask(question, QUERY);
         require(
                 answer.taken() == 0 && (answer.verdict() == NO_RECORD || answer.verdict() == STREAMS_FULL),
-                "it took the stream " + other + " for " + order.stream);
+                "it took the stream " + other + " for " + request.stream);
     }
 
-    private static void names(Trial trial) {
-        Visit visit = trial.helloToRead();
-        if (!visit.welcome.retires()) {
-            requireLeaveToUseUp(trial);
+    private static void names(CheckContext context) {
+        HostSession session = context.helloToRead();
+        if (!session.welcome.retires()) {
+            requirePermissionToFillStreams(context);
         }
-        requireApart(visit, runIn(trial, visit, Conformance.STREAM), LOWER);
-        retireAll(trial);
+        requireApart(session, runIn(context, session, Conformance.STREAM), LOWER);
+        retireAll(context);
 
-        visit = trial.hello();
-        Order order = runIn(trial, visit, LOWER);
-        requireKept(visit, order);
-        requireApart(visit, order, UPPER);
-        if (trial.rig.isUnattended() && trial.harmlessOperation().isDurable()) {
+        session = context.hello();
+        ExecuteRequest request = runIn(context, session, LOWER);
+        requireKept(session, request);
+        requireApart(session, request, UPPER);
+        if (context.rig.isUnattended() && context.harmlessOperation().isDurable()) {
             require(
-                    trial.restart().askDespiteLoss(order).verdict() == DONE,
+                    context.restart().askDespiteLoss(request).verdict() == DONE,
                     "a restart lost a stream with a long name");
         }
-        retireAll(trial);
+        retireAll(context);
     }
 
-    private static void retiring(Trial trial) {
-        Visit bystander = trial.helloToRead();
+    private static void retiring(CheckContext context) {
+        HostSession bystander = context.helloToRead();
         requireRetiring(bystander);
-        Visit visit = trial.hello();
-        Visit later = trial.hello();
-        runIn(trial, visit, Conformance.STREAM);
-        visit.ask(Order.none(), RETIRE).is(DONE);
-        for (Visit earlier : List.of(bystander, visit, later)) {
-            require(!visit.admits(earlier.envelope), "a token from before was still good");
+        HostSession session = context.hello();
+        HostSession later = context.hello();
+        runIn(context, session, Conformance.STREAM);
+        session.ask(ExecuteRequest.none(), RETIRE).is(DONE);
+        for (HostSession earlier : List.of(bystander, session, later)) {
+            require(!session.admits(earlier.envelope), "a token from before was still good");
         }
         for (int twice = 0; twice < 2; twice++) {
-            trial.hello().ask(Order.none(), RETIRE).is(NO_RECORD);
+            context.hello().ask(ExecuteRequest.none(), RETIRE).is(NO_RECORD);
         }
     }
 
-    private void floor(Trial trial) {
-        Visit visit = trial.helloToRead();
-        requireRetiring(visit);
-        requireLeaveToUseUp(trial);
-        Order order = runIn(trial, visit, REMEMBERED);
-        if (!order.hasKey) {
-            throw Check.skip("the device keeps no records");
+    private void floor(CheckContext context) {
+        HostSession session = context.helloToRead();
+        requireRetiring(session);
+        requirePermissionToFillStreams(context);
+        ExecuteRequest request = runIn(context, session, REMEMBERED);
+        if (!request.hasKey) {
+            throw RuleCheck.skip("the device keeps no records");
         }
-        trial.retire(REMEMBERED);
-        Visit back =
-                trial.rig.isUnattended() && trial.harmlessOperation().isDurable() ? trial.restart() : trial.hello();
-        back.run(back.renewed(order)).is(EXPIRED);
-        back.run(readIn(trial, back, REMEMBERED)).is(DONE);
-        trial.retire(REMEMBERED);
-        retired = order;
+        context.retire(REMEMBERED);
+        HostSession back =
+                context.rig.isUnattended() && context.harmlessOperation().isDurable()
+                        ? context.restart()
+                        : context.hello();
+        back.run(back.renewed(request)).is(EXPIRED);
+        back.run(readIn(context, back, REMEMBERED)).is(DONE);
+        context.retire(REMEMBERED);
+        retired = request;
     }
 
     /** It looks back only now and then, or a device that drops the stream used longest ago would be hard to catch. */
-    private void full(Trial trial) {
-        requireLeaveToUseUp(trial);
-        Visit visit = trial.helloToRead();
-        List<Order> orders = new ArrayList<>(List.of(runIn(trial, visit, Conformance.STREAM)));
+    private void full(CheckContext context) {
+        requirePermissionToFillStreams(context);
+        HostSession session = context.helloToRead();
+        List<ExecuteRequest> requests = new ArrayList<>(List.of(runIn(context, session, Conformance.STREAM)));
         boolean isFull = false;
-        while (!isFull && orders.size() < MOST_STREAMS_TRIED) {
-            Order order = readIn(trial, visit, Conformance.STREAM + "." + orders.size());
-            isFull = visit.runDespiteLoss(order).is(DONE, STREAMS_FULL).verdict() == STREAMS_FULL;
+        while (!isFull && requests.size() < MOST_STREAMS_TRIED) {
+            ExecuteRequest request = readIn(context, session, Conformance.STREAM + "." + requests.size());
+            isFull = session.runDespiteLoss(request).is(DONE, STREAMS_FULL).verdict() == STREAMS_FULL;
             if (!isFull) {
-                orders.add(order);
+                requests.add(request);
             }
-            if (isFull || Integer.bitCount(orders.size()) == 1) {
-                orders.forEach(earlier -> requireKept(visit, earlier));
+            if (isFull || Integer.bitCount(requests.size()) == 1) {
+                requests.forEach(earlier -> requireKept(session, earlier));
             }
         }
         if (retired != null) {
-            visit.ask(retired, QUERY).is(EXPIRED);
+            session.ask(retired, QUERY).is(EXPIRED);
         }
     }
 }

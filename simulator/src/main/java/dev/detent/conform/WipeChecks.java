@@ -1,8 +1,8 @@
 package dev.detent.conform;
 
-import static dev.detent.conform.Check.require;
+import static dev.detent.conform.RuleCheck.require;
 
-import dev.detent.conform.Heard.Welcome;
+import dev.detent.conform.DeviceMessage.Welcome;
 import dev.detent.wire.Signal;
 import java.util.HashSet;
 import java.util.List;
@@ -17,36 +17,37 @@ final class WipeChecks {
     private final Set<Long> storeIds = new HashSet<>();
     private boolean startedHalted;
 
-    Check first() {
-        return new Check("R4", "a wiped store gets a new store id and boot id", 1, this::wipe);
+    RuleCheck first() {
+        return new RuleCheck("R4", "a wiped store gets a new store id and boot id", 1, this::wipe);
     }
 
-    List<Check> last() {
+    List<RuleCheck> last() {
         return List.of(
-                new Check("R4", "a second wipe does not bring the ids of the first back", 1, this::wipe),
-                new Check("halt", "a device that has lost its store starts halted", this::halted));
+                new RuleCheck("R4", "a second wipe does not bring the ids of the first back", 1, this::wipe),
+                new RuleCheck("halt", "a device that has lost its store starts halted", this::halted));
     }
 
-    private static void requireEraser(Trial trial) {
-        if (trial.setup.wipe == null) {
-            throw Check.skip("it needs --wipe-command");
+    private static void requireEraser(CheckContext context) {
+        if (context.options.wipe == null) {
+            throw RuleCheck.skip("it needs --wipe-command");
         }
     }
 
-    private void wipe(Trial trial) {
-        requireEraser(trial);
-        Visit visit = Check.despiteLoss(trial::hello);
-        boolean wasHalted = Check.despiteLoss(() -> visit.signal(Signal.PING)).halted();
-        bootIds.add(visit.envelope.bootId());
-        storeIds.add(visit.welcome.storeId());
-        trial.rig.wipe();
-        trial.streams.clear();
+    private void wipe(CheckContext context) {
+        requireEraser(context);
+        HostSession session = RuleCheck.despiteLoss(context::hello);
+        boolean wasHalted =
+                RuleCheck.despiteLoss(() -> session.signal(Signal.PING)).halted();
+        bootIds.add(session.envelope.bootId());
+        storeIds.add(session.welcome.storeId());
+        context.rig.wipe();
+        context.streams.clear();
 
-        Visit back = trial.helloAfterRestart(visit.welcome);
+        HostSession back = context.helloAfterRestart(session.welcome);
         Welcome welcome = back.welcome;
-        startedHalted = Check.despiteLoss(() -> back.signal(Signal.PING)).halted();
-        if (startedHalted && (!wasHalted || trial.setup.mayAct)) {
-            trial.resume();
+        startedHalted = RuleCheck.despiteLoss(() -> back.signal(Signal.PING)).halted();
+        if (startedHalted && (!wasHalted || context.options.mayAct)) {
+            context.resume();
         }
         boolean isNewBoot = bootIds.add(welcome.envelope().bootId());
         require(storeIds.add(welcome.storeId()) || !welcome.isDurable(), "it has had this store id before");
@@ -54,10 +55,10 @@ final class WipeChecks {
     }
 
     /** No failure, because the device may know by other means that it was not halted. */
-    private void halted(Trial trial) {
-        requireEraser(trial);
+    private void halted(CheckContext context) {
+        requireEraser(context);
         if (!startedHalted) {
-            throw Check.skip("it started resumed, which is safe only if no halt can be lost with its store");
+            throw RuleCheck.skip("it started resumed, which is safe only if no halt can be lost with its store");
         }
     }
 }

@@ -20,11 +20,11 @@ import dev.detent.link.LinkHandler;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
 import dev.detent.world.DeviceProcess;
-import dev.detent.world.Excerpt;
-import dev.detent.world.Fault;
-import dev.detent.world.Incarnation;
-import dev.detent.world.Machine;
+import dev.detent.world.FaultType;
 import dev.detent.world.Service;
+import dev.detent.world.SimulatedMachine;
+import dev.detent.world.SimulatedProcess;
+import dev.detent.world.TraceExcerpt;
 import dev.detent.world.World;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -53,15 +53,15 @@ public final class TestBench {
     private static final int MOST_RESTARTS = 1000;
 
     /** No host can keep a device without records from acting twice on a frame that arrives twice. */
-    private static final Set<Fault> NOT_ON_A_CONNECTION =
-            EnumSet.of(Fault.FRAME_DUPLICATED, Fault.FRAME_CORRUPTED, Fault.FRAME_CUT_SHORT, Fault.FRAME_STRAYED);
+    private static final Set<FaultType> NOT_ON_A_CONNECTION = EnumSet.of(
+            FaultType.FRAME_DUPLICATED, FaultType.FRAME_CORRUPTED, FaultType.FRAME_CUT_SHORT, FaultType.FRAME_STRAYED);
 
     private final World world;
-    private final Machine hostMachine;
-    private final Machine deviceMachine;
+    private final SimulatedMachine hostMachine;
+    private final SimulatedMachine deviceMachine;
     private final Service host;
     private final Effects effects = new Effects();
-    private final Script script = new Script(effects);
+    private final FrameScript script = new FrameScript(effects);
     private final Map<Integer, Runnable> afterEffects = new HashMap<>();
     private Settings settings = Settings.builder().journal(JOURNAL).build();
     private String address;
@@ -72,8 +72,8 @@ public final class TestBench {
 
     private TestBench(long seed) {
         world = new World(seed, true);
-        hostMachine = new Machine(world, "host", 0);
-        deviceMachine = new Machine(world, DEVICE, 0);
+        hostMachine = new SimulatedMachine(world, "host", 0);
+        deviceMachine = new SimulatedMachine(world, DEVICE, 0);
         address = deviceMachine.address();
         host = new Service(hostMachine, this::startHost, ending -> {});
         world.network().tap((from, frame) -> script.passes(frame));
@@ -84,7 +84,7 @@ public final class TestBench {
         JvmFlags.check();
         TestBench bench = new TestBench(0);
         // The harshest that a power cut can be, and the same each time.
-        bench.world.setRate(Fault.WRITE_DROPPED, 1);
+        bench.world.setRate(FaultType.WRITE_DROPPED, 1);
         bench.play(test, "");
     }
 
@@ -172,14 +172,14 @@ public final class TestBench {
     public void effect(String stream, Key key) {
         world.trace(() -> DEVICE + " RUNS " + stream + ":" + key);
         effects.add(stream, key);
-        Incarnation process = deviceProcess();
+        SimulatedProcess process = deviceProcess();
         afterEffects.getOrDefault(effects.total(), () -> {}).run();
-        process.operate();
+        process.crashPoint();
     }
 
     /** For a handler that finishes later: runs the action after a time, unless the device's process has ended. */
     public void later(Duration delay, Runnable action) {
-        Incarnation process = deviceProcess();
+        SimulatedProcess process = deviceProcess();
         world.after(delay.toNanos(), () -> {
             process.run(action);
             process.wake();
@@ -203,7 +203,7 @@ public final class TestBench {
 
     /** Lets time pass. Within {@link #run} the host's engine does not turn meanwhile, so poll between sleeps. */
     public void sleep(Duration duration) {
-        Incarnation process = host.process();
+        SimulatedProcess process = host.process();
         if (process != null && process.isInsideACall()) {
             process.sleep(duration.toNanos());
         } else {
@@ -233,12 +233,12 @@ public final class TestBench {
 
     /** It comes back by itself, within a tenth of a second. */
     public void cutDevicePower() {
-        deviceMachine.end(Machine.Ending.POWER_CUT);
+        deviceMachine.end(SimulatedMachine.Ending.POWER_CUT);
     }
 
     /** It comes back by itself, within a tenth of a second. */
     public void cutHostPower() {
-        hostMachine.end(Machine.Ending.POWER_CUT);
+        hostMachine.end(SimulatedMachine.Ending.POWER_CUT);
     }
 
     /** Cuts the device's power, and brings it back with an empty disk. */
@@ -262,16 +262,16 @@ public final class TestBench {
         return Inspection.of(deviceMachine.disk().forReading());
     }
 
-    private Incarnation deviceProcess() {
-        Incarnation process = device == null ? null : device.process();
+    private SimulatedProcess deviceProcess() {
+        SimulatedProcess process = device == null ? null : device.process();
         if (process == null) {
             throw new IllegalStateException("only a handler of the running device can do that");
         }
         return process;
     }
 
-    private Runnable startHost(Incarnation process) {
-        Detent.Builder builder = process.equip(Detent.builder()).settings(settings);
+    private Runnable startHost(SimulatedProcess process) {
+        Detent.Builder builder = process.configure(Detent.builder()).settings(settings);
         if (driver != null) {
             builder.driver(driver.get());
         }
@@ -289,7 +289,7 @@ public final class TestBench {
             verify();
         } catch (AssertionError | RuntimeException e) {
             String subject = e instanceof Violation violation ? violation.subject() : "";
-            String trace = String.join("\n", Excerpt.about(subject, world.traceLines()));
+            String trace = String.join("\n", TraceExcerpt.about(subject, world.traceLines()));
             throw new AssertionError(e.getMessage() + "\n" + trace + remedy, e);
         }
     }

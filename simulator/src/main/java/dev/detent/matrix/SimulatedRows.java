@@ -13,8 +13,8 @@ import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.health.Counter;
 import dev.detent.matrix.Row.Seen;
-import dev.detent.world.Fault;
-import dev.detent.world.Machine;
+import dev.detent.world.FaultType;
+import dev.detent.world.SimulatedMachine;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -108,13 +108,13 @@ public final class SimulatedRows {
     }
 
     /** Whatever is still on its way is given time to act. */
-    private static Seen seen(Site site, String host) {
+    private static Seen seen(SimulatedSite site, String host) {
         site.world.runFor(5 * SECOND);
         return new Seen(host, effects(site.pump().effects.size()));
     }
 
     private static Seen refused() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.onHost(site.device()::halt);
         long ticket = site.pulse(1, DEADLINE_NS);
         site.onHost(site.device()::resume);
@@ -122,7 +122,7 @@ public final class SimulatedRows {
     }
 
     private static Seen notSent() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.pump().service.stop();
         site.await(DeviceState.DISCONNECTED);
         Result result = site.await(site.pulse(1, DEADLINE_NS));
@@ -131,33 +131,33 @@ public final class SimulatedRows {
     }
 
     private static Seen notRun() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.pump().machine.partitionFor(SECOND);
         return withResolution(site, site.pulse(1, DEADLINE_NS));
     }
 
     private static Seen ran() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.pump().afterEffect = () -> site.pump().machine.partitionFor(SECOND);
         return withResolution(site, site.pulse(1, DEADLINE_NS));
     }
 
     private static Seen stillRunning() {
-        Site site = new Site();
-        return withResolution(site, site.submit(site.stream(site.pump()), Pump.MOVE, 1, 1000, DEADLINE_NS));
+        SimulatedSite site = new SimulatedSite();
+        return withResolution(site, site.submit(site.stream(site.pump()), SimulatedPump.MOVE, 1, 1000, DEADLINE_NS));
     }
 
-    private static Seen withResolution(Site site, long ticket) {
+    private static Seen withResolution(SimulatedSite site, long ticket) {
         return seen(site, describe(site.await(ticket)) + ", then " + describe(site.awaitNews()));
     }
 
     private static Seen notDelivered() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.listener = result -> {
-            site.machine.end(Machine.Ending.POWER_CUT);
+            site.machine.end(SimulatedMachine.Ending.POWER_CUT);
             throw new IllegalStateException("the callback never returns");
         };
-        site.world.setRate(Fault.WRITE_DROPPED, 1);
+        site.world.setRate(FaultType.WRITE_DROPPED, 1);
         site.pulse(1, DEADLINE_NS);
         Result last;
         do {
@@ -167,23 +167,23 @@ public final class SimulatedRows {
     }
 
     private static Seen duplicated() {
-        Site site = new Site();
-        site.world.setRate(Fault.FRAME_DUPLICATED, 1);
+        SimulatedSite site = new SimulatedSite();
+        site.world.setRate(FaultType.FRAME_DUPLICATED, 1);
         return withStaleReply(site, Counter.DUPLICATE_REPLY, "the copies were");
     }
 
     private static Seen oldGeneration() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.pump().afterEffect = () -> {
             // The reply's copy is still on its way when the connection is replaced.
-            site.world.setRate(Fault.FRAME_DUPLICATED, 1);
-            site.world.setRate(Fault.FRAME_STRAYED, 1);
+            site.world.setRate(FaultType.FRAME_DUPLICATED, 1);
+            site.world.setRate(FaultType.FRAME_STRAYED, 1);
             site.world.after(1, () -> site.onHost(site.device()::recover));
         };
         return withStaleReply(site, Counter.OLD_GENERATION, "the stale reply was");
     }
 
-    private static Seen withStaleReply(Site site, Counter dropped, String what) {
+    private static Seen withStaleReply(SimulatedSite site, Counter dropped, String what) {
         List<Result> heard = new ArrayList<>();
         site.listener = heard::add;
         site.pulse(1, SECOND);
@@ -195,7 +195,7 @@ public final class SimulatedRows {
     }
 
     private static Seen failedRecovery() {
-        Site site = new Site(1, own -> Settings.builder().giveUp());
+        SimulatedSite site = new SimulatedSite(1, own -> Settings.builder().giveUp());
         site.pump().afterEffect = () -> site.pump().machine.partitionFor(90 * SECOND);
         String failure = describe(site.await(site.pulse(1, 80 * SECOND)));
         site.world.runFor(90 * SECOND);
@@ -205,21 +205,21 @@ public final class SimulatedRows {
     }
 
     private static Seen replyLost() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.pump().afterEffect = () -> site.pump().machine.partitionFor(10 * MILLISECOND);
         Result result = site.await(site.pulse(1, SECOND));
         return seen(site, describe(result) + " after " + result.attempts() + " attempts");
     }
 
     private static Seen atomicCut() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         int[] calls = {0};
         site.pump().afterEffect = () -> cutPowerInTheFirstWrite(site, ++calls[0]);
-        Result result = site.await(
-                site.submit(site.stream(site.pump()), Pump.ADD.startingWithin(OUTLASTS_SILENCE), 1, 1, 20 * SECOND));
+        Result result = site.await(site.submit(
+                site.stream(site.pump()), SimulatedPump.ADD.startingWithin(OUTLASTS_SILENCE), 1, 1, 20 * SECOND));
         site.pump().cutPower();
-        Result register = site.await(
-                site.submit(site.stream(site.pump()), Pump.GET.startingWithin(OUTLASTS_SILENCE), 0, 0, 20 * SECOND));
+        Result register = site.await(site.submit(
+                site.stream(site.pump()), SimulatedPump.GET.startingWithin(OUTLASTS_SILENCE), 0, 0, 20 * SECOND));
         return new Seen(
                 describe(result),
                 "handler called " + calls[0] + " times, register raised by "
@@ -227,7 +227,7 @@ public final class SimulatedRows {
     }
 
     private static Seen guardedCut() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.pump().afterEffect = () -> {
             site.pump().machine.partitionFor(MILLISECOND);
             cutPowerInTheFirstWrite(site, site.pump().effects.size());
@@ -237,9 +237,9 @@ public final class SimulatedRows {
     }
 
     /** The record is written as the handler returns, and the power goes before it can be flushed. */
-    private static void cutPowerInTheFirstWrite(Site site, int call) {
+    private static void cutPowerInTheFirstWrite(SimulatedSite site, int call) {
         if (call == 1) {
-            site.world.setRate(Fault.WRITE_DROPPED, 1);
+            site.world.setRate(FaultType.WRITE_DROPPED, 1);
             site.world.after(1, site.pump()::cutPower);
         }
     }
@@ -247,7 +247,7 @@ public final class SimulatedRows {
     /** Only the system action brings the link back. Meanwhile the application, the requests and the channel all retry. */
     private static Seen layers() {
         int[] actions = new int[2];
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1,
                 own -> Settings.builder()
                         .deviceReset(Remedy.of((device, evidence) -> {

@@ -13,13 +13,13 @@ import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.api.StreamKind;
-import dev.detent.check.HostTruth;
+import dev.detent.check.HostHistory;
+import dev.detent.check.OpenTickets;
 import dev.detent.check.Promise;
-import dev.detent.check.Submission;
-import dev.detent.check.Tickets;
+import dev.detent.check.SubmitCall;
 import dev.detent.check.Violation;
-import dev.detent.world.Fault;
-import dev.detent.world.Incarnation;
+import dev.detent.world.FaultType;
+import dev.detent.world.SimulatedProcess;
 import dev.detent.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,94 +33,95 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** One process's use of the public API. It tells the checker all that it does and all that it hears. */
 final class Application {
-    final Incarnation process;
+    final SimulatedProcess process;
     final Detent detent;
-    final Tickets tickets;
+    final OpenTickets tickets;
 
     /** The last reason that each stream gave which the application can do something about. */
-    final Map<Route, Reason> obstacles = new HashMap<>();
+    final Map<SimulatedStream, Reason> obstacles = new HashMap<>();
 
     Consumer<Result> listener = result -> {};
 
     /** What it does at the start of each turn, before the engine has looked at anything. */
-    Runnable duty = () -> {};
+    Runnable onTurn = () -> {};
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final World world;
-    private final Station station;
-    private final HostTruth truth;
+    private final HostNode host;
+    private final HostHistory history;
     private final Inbox inbox;
-    private final List<Device> devices = new ArrayList<>();
-    private final List<CommandStream> streams = new ArrayList<>();
-    private long deafUntilNs;
+    private final List<Device> handles = new ArrayList<>();
+    private final List<CommandStream> commandStreams = new ArrayList<>();
+    private long stoppedConsumingUntilNs;
     private long lastFuture;
 
-    Application(Stage stage, Station station, Incarnation process) {
-        this.stage = stage;
-        this.station = station;
+    Application(Scenario scenario, HostNode host, SimulatedProcess process) {
+        this.scenario = scenario;
+        this.host = host;
         this.process = process;
-        world = stage.world;
-        truth = station.truth;
-        Settings settings = station.settings;
-        tickets = new Tickets(station.machine.name(), settings.liveCommands(), settings.liveCommandsPerStream());
-        detent = station.open(process);
+        world = scenario.world;
+        history = host.history;
+        Settings settings = host.settings;
+        tickets = new OpenTickets(host.machine.name(), settings.liveCommands(), settings.liveCommandsPerStream());
+        detent = host.open(process);
         inbox = detent.newInbox();
-        for (Plant plant : stage.plants) {
-            devices.add(detent.movedDevice(plant.machine.name(), plant.address));
+        for (DeviceNode device : scenario.devices) {
+            handles.add(detent.movedDevice(device.machine.name(), device.address));
         }
-        if (stage.focus == Focus.FLEET) {
-            detent.listen(station.machine.address());
+        if (scenario.profile == FaultProfile.FLEET) {
+            detent.listen(host.machine.address());
         }
-        for (Route route : stage.intents.routes) {
-            streams.add(device(route.plant).stream(route.name, route.kind).deliveringTo(inbox));
+        for (SimulatedStream stream : scenario.intents.streams) {
+            commandStreams.add(
+                    handle(stream.device).stream(stream.name, stream.kind).deliveringTo(inbox));
         }
     }
 
-    Device device(Plant plant) {
-        return devices.get(stage.plants.indexOf(plant));
+    Device handle(DeviceNode device) {
+        return handles.get(scenario.devices.indexOf(device));
     }
 
-    CommandStream stream(Route route) {
-        return streams.get(stage.intents.routes.indexOf(route));
+    CommandStream handle(SimulatedStream stream) {
+        return commandStreams.get(scenario.intents.streams.indexOf(stream));
     }
 
     int turn() {
-        duty.run();
-        if (world.nowNs() < deafUntilNs) {
+        onTurn.run();
+        if (world.nowNs() < stoppedConsumingUntilNs) {
             return detent.poll(this::onTerminal);
         }
         try {
             long beganNs = detent.nowNs();
             int work = inbox.poll(this::onTerminal);
             tickets.polled(beganNs);
-            for (CommandStream stream : streams) {
-                work += stream.pollResolutions(this::onNews);
+            for (CommandStream stream : commandStreams) {
+                work += stream.pollResolutions(this::onResolution);
             }
             return work;
-        } catch (Mishap e) {
+        } catch (InjectedException e) {
             return 1;
         }
     }
 
     /** Does something as this process, and takes a turn. */
-    void perform(Runnable deed) {
+    void perform(Runnable action) {
         process.run(() -> {
-            deed.run();
+            action.run();
             turn();
         });
         process.wake();
     }
 
     void stopConsumingFor(long durationNs) {
-        deafUntilNs = world.nowNs() + durationNs;
+        stoppedConsumingUntilNs = world.nowNs() + durationNs;
     }
 
     /** Returns the ticket, or a negative number if it was refused. */
     long submit(Intent intent, int variant, long timeoutNs) {
-        Submission submission = announce(intent, variant, timeoutNs);
+        SubmitCall submission = announce(intent, variant, timeoutNs);
         byte[] payload = intent.payload(variant);
         long deadlineNs = detent.nowNs() + timeoutNs;
-        long ticket = stream(intent.route())
+        long ticket = handle(intent.stream())
                 .submit(
                         intent.action().operation,
                         intent.key(),
@@ -130,10 +131,10 @@ final class Application {
                         deadlineNs);
         if (ticket < 0) {
             trace(() -> "is refused " + intent + " " + Reason.ofRefusal(ticket));
-            truth.refused(submission);
-            note(intent.route(), Reason.ofRefusal(ticket));
+            history.refused(submission);
+            note(intent.stream(), Reason.ofRefusal(ticket));
         } else {
-            stage.coverage.commands++;
+            scenario.coverage.commands++;
             tickets.accepted(ticket, submission, deadlineNs);
         }
         return ticket;
@@ -141,112 +142,112 @@ final class Application {
 
     Result call(Intent intent, int variant, long timeoutNs) {
         // It may wait for room before it is accepted, so only its deadline is known to bound its start.
-        Submission submission = announce(intent, variant, timeoutNs, timeoutNs);
-        Result result = stream(intent.route())
+        SubmitCall submission = announce(intent, variant, timeoutNs, timeoutNs);
+        Result result = handle(intent.stream())
                 .call(intent.action().operation, intent.key(), intent.payload(variant), Duration.ofNanos(timeoutNs));
         if (result.ticket() == 0) {
-            truth.refused(submission);
+            history.refused(submission);
         } else {
-            stage.coverage.commands++;
+            scenario.coverage.commands++;
         }
         hear(submission, result);
         return result;
     }
 
     void callAsync(Intent intent, int variant, long timeoutNs) {
-        Submission submission = announce(intent, variant, timeoutNs, timeoutNs);
+        SubmitCall submission = announce(intent, variant, timeoutNs, timeoutNs);
         long deadlineNs = detent.nowNs() + timeoutNs;
-        CompletableFuture<Result> future = stream(intent.route())
+        CompletableFuture<Result> future = handle(intent.stream())
                 .callAsync(
                         intent.action().operation, intent.key(), intent.payload(variant), Duration.ofNanos(timeoutNs));
         if (future.isDone()) {
-            truth.refused(submission);
+            history.refused(submission);
             hear(submission, future.join());
             return;
         }
-        long standIn = --lastFuture;
-        stage.coverage.commands++;
-        tickets.promised(standIn, submission, deadlineNs);
+        long placeholder = --lastFuture;
+        scenario.coverage.commands++;
+        tickets.promised(placeholder, submission, deadlineNs);
         CompletableFuture<?> unused = future.thenAccept(result -> {
             if (result.ticket() == 0) {
-                truth.refused(submission);
+                history.refused(submission);
             }
-            hear(tickets.ended(standIn), result);
+            hear(tickets.ended(placeholder), result);
         });
     }
 
-    private Submission announce(Intent intent, int variant, long timeoutNs) {
+    private SubmitCall announce(Intent intent, int variant, long timeoutNs) {
         return announce(
                 intent,
                 variant,
                 timeoutNs,
-                Math.min(timeoutNs, station.settings.startWithin().toNanos()));
+                Math.min(timeoutNs, host.settings.startWithin().toNanos()));
     }
 
-    private Submission announce(Intent intent, int variant, long timeoutNs, long startWithinNs) {
+    private SubmitCall announce(Intent intent, int variant, long timeoutNs, long startWithinNs) {
         trace(() -> "submits " + intent + (variant == 0 ? "" : " with another payload") + " for " + timeoutNs + " ns");
-        long connectedSinceNs = world.network().longestConnectedSinceNs(station.machine, intent.route().plant.machine);
-        Plant plant = intent.route().plant;
-        if (plant.introduces && device(plant).state() == DeviceState.CONNECTED && connectedSinceNs < world.nowNs()) {
-            truth.greeted(plant.truth, connectedSinceNs);
+        long connectedSinceNs = world.network().longestConnectedSinceNs(host.machine, intent.stream().device.machine);
+        DeviceNode device = intent.stream().device;
+        if (device.introduces && handle(device).state() == DeviceState.CONNECTED && connectedSinceNs < world.nowNs()) {
+            history.greeted(device.history, connectedSinceNs);
         }
         // One more, for what is lost in rounding.
-        long trueNs = station.machine.trueDuration(startWithinNs) + 1;
-        return truth.submitting(intent.story(), variant, trueNs, connectedSinceNs);
+        long trueNs = host.machine.trueDuration(startWithinNs) + 1;
+        return history.submitting(intent.history(), variant, trueNs, connectedSinceNs);
     }
 
     private void onTerminal(Result result) {
-        Submission submission = tickets.ended(result.ticket());
-        if (world.strikes(Fault.CALLBACK_THREW, station.machine)) {
-            truth.dropped(submission);
-            throw new Mishap();
+        SubmitCall submission = tickets.ended(result.ticket());
+        if (world.injects(FaultType.CALLBACK_THREW, host.machine)) {
+            history.dropped(submission);
+            throw new InjectedException();
         }
         hear(submission, result.copy());
     }
 
-    private void hear(Submission submission, Result result) {
+    private void hear(SubmitCall submission, Result result) {
         if (process.isAlive()) {
             trace(() -> "hears " + submission + " " + describe(result));
-            truth.heard(submission, result);
-            stage.intents.routes.stream()
-                    .filter(route -> route.name.equals(result.stream()))
-                    .forEach(route -> note(route, result.reason()));
+            history.heard(submission, result);
+            scenario.intents.streams.stream()
+                    .filter(stream -> stream.name.equals(result.stream()))
+                    .forEach(stream -> note(stream, result.reason()));
             listener.accept(result);
             alertIfUnknown(result);
         }
     }
 
-    private void onNews(Result result) {
-        if (world.strikes(Fault.CALLBACK_THREW, station.machine)) {
-            throw new Mishap();
+    private void onResolution(Result result) {
+        if (world.injects(FaultType.CALLBACK_THREW, host.machine)) {
+            throw new InjectedException();
         }
-        Intent intent = stage.intents.of(result);
+        Intent intent = scenario.intents.of(result);
         trace(() -> "has news of " + intent + " " + describe(result));
-        truth.heardNews(intent.story(), result);
-        note(intent.route(), result.reason());
+        history.heardResolution(intent.history(), result);
+        note(intent.stream(), result.reason());
         alertIfUnknown(result);
     }
 
     private void alertIfUnknown(Result result) {
         if (result.outcome() == Outcome.UNKNOWN && !result.key().equals(Key.NONE)) {
-            station.onUnknown.accept(stage.intents.of(result));
+            host.onUnknown.accept(scenario.intents.of(result));
         }
     }
 
-    private void note(Route route, Reason reason) {
-        stage.coverage.reached(reason);
+    private void note(SimulatedStream stream, Reason reason) {
+        scenario.coverage.reached(reason);
         if (reason == Reason.PREDECESSOR_FAILED
                 || reason == Reason.STREAM_TAKEN
                 || reason == Reason.HALTED
                 || reason == Reason.WRONG_DEVICE) {
-            obstacles.put(route, reason);
+            obstacles.put(stream, reason);
         }
     }
 
-    void submitNegativeKey(Route route) {
+    void submitNegativeKey(SimulatedStream stream) {
         long ticket =
-                stream(route).submit(Action.SET.operation, -1, new UnsafeBuffer(new byte[0]), 0, 0, detent.nowNs());
-        note(route, Reason.ofRefusal(ticket));
+                handle(stream).submit(Action.SET.operation, -1, new UnsafeBuffer(new byte[0]), 0, 0, detent.nowNs());
+        note(stream, Reason.ofRefusal(ticket));
     }
 
     void cancel(long ticket, boolean onDevice) {
@@ -259,87 +260,87 @@ final class Application {
     }
 
     void lookUp(Intent intent) {
-        mayDecline(() -> stream(intent.route()).lookup(intent.key()).ifPresent(result -> {
+        mayDecline(() -> handle(intent.stream()).lookup(intent.key()).ifPresent(result -> {
             trace(() -> "looks up " + intent + " " + describe(result));
-            truth.lookedUp(intent.story(), result);
+            history.lookedUp(intent.history(), result);
         }));
     }
 
-    void halt(Plant plant) {
-        trace(() -> "halts " + plant.machine.name());
-        truth.halting(plant.truth);
-        device(plant).halt();
+    void halt(DeviceNode device) {
+        trace(() -> "halts " + device.machine.name());
+        history.halting(device.history);
+        handle(device).halt();
     }
 
-    void resume(Plant plant) {
-        if (device(plant).state() == DeviceState.HALTED) {
-            truth.haltArrived(plant.truth);
+    void resume(DeviceNode device) {
+        if (handle(device).state() == DeviceState.HALTED) {
+            history.haltArrived(device.history);
         }
-        trace(() -> "resumes " + plant.machine.name());
-        device(plant).resume();
+        trace(() -> "resumes " + device.machine.name());
+        handle(device).resume();
     }
 
-    void recover(Plant plant) {
-        trace(() -> "recovers " + plant.machine.name());
-        if (device(plant).state() == DeviceState.FAILED) {
-            station.remedies.checkMayFail(plant);
+    void recover(DeviceNode device) {
+        trace(() -> "recovers " + device.machine.name());
+        if (handle(device).state() == DeviceState.FAILED) {
+            host.recoveryPolicy.checkMayFail(device);
         }
-        device(plant).recover();
+        handle(device).recover();
     }
 
-    void move(Plant plant) {
-        if (!plant.dialsIn) {
-            plant.address = world.network().newAddress(plant.machine);
-            trace(() -> "moves " + plant.machine.name() + " to " + plant.address);
-            mayDecline(() -> device(plant).moveTo(plant.address));
-        }
-    }
-
-    void retire(Plant plant) {
-        trace(() -> "retires " + plant.machine.name());
-        mayDecline(device(plant)::retire);
-    }
-
-    void bringBackIfRetired(Plant plant) {
-        if (device(plant).state() == DeviceState.RETIRED) {
-            trace(() -> "brings back " + plant.machine.name());
-            detent.device(plant.machine.name(), plant.address);
+    void move(DeviceNode device) {
+        if (!device.dialsIn) {
+            device.address = world.network().newAddress(device.machine);
+            trace(() -> "moves " + device.machine.name() + " to " + device.address);
+            mayDecline(() -> handle(device).moveTo(device.address));
         }
     }
 
-    void announceAnyReplacement(Plant plant) {
-        if (plant.wasReplaced()) {
-            trace(() -> "is told that " + plant.machine.name() + " was replaced");
-            plant.onReplacementAnnounced();
-            mayDecline(device(plant)::replace);
+    void retire(DeviceNode device) {
+        trace(() -> "retires " + device.machine.name());
+        mayDecline(handle(device)::retire);
+    }
+
+    void bringBackIfRetired(DeviceNode device) {
+        if (handle(device).state() == DeviceState.RETIRED) {
+            trace(() -> "brings back " + device.machine.name());
+            detent.device(device.machine.name(), device.address);
         }
     }
 
-    void resume(Route route) {
-        if (route.kind == StreamKind.RECIPE) {
-            trace(() -> "resumes " + route.name);
-            truth.resuming(route.truth, () -> mayDecline(stream(route)::resume));
+    void announceAnyReplacement(DeviceNode device) {
+        if (device.wasReplaced()) {
+            trace(() -> "is told that " + device.machine.name() + " was replaced");
+            device.onReplacementAnnounced();
+            mayDecline(handle(device)::replace);
+        }
+    }
+
+    void resume(SimulatedStream stream) {
+        if (stream.kind == StreamKind.RECIPE) {
+            trace(() -> "resumes " + stream.name);
+            history.resuming(stream.history, () -> mayDecline(handle(stream)::resume));
         }
     }
 
     void acknowledgeAnyGap() {
         if (detent.hasJournalGap()) {
             trace(() -> "acknowledges a gap");
-            truth.acknowledging();
+            history.acknowledging();
             mayDecline(detent::acknowledgeJournalGap);
         }
     }
 
     /** An operator looks at the hardware and records what they see, or if {@code wrongly} the opposite. */
     boolean resolve(Intent intent, boolean wrongly) {
-        Outcome finding = intent.story().hasEffect() != wrongly ? Outcome.EXECUTED : Outcome.NOT_EXECUTED;
+        Outcome finding = intent.history().hasEffect() != wrongly ? Outcome.EXECUTED : Outcome.NOT_EXECUTED;
         trace(() -> "finds " + intent + " " + finding);
-        boolean kept = truth.resolving(
-                intent.story(),
+        boolean kept = history.resolving(
+                intent.history(),
                 finding,
-                () -> mayDecline(() -> stream(intent.route()).resolve(intent.key(), finding, "seen")));
+                () -> mayDecline(() -> handle(intent.stream()).resolve(intent.key(), finding, "seen")));
         if (kept) {
-            station.machine.ambush(Fault.DEATH_AFTER_A_FINDING);
+            host.machine.mayCrashSoon(FaultType.DEATH_AFTER_A_FINDING);
         }
         return kept;
     }
@@ -363,20 +364,20 @@ final class Application {
         long beganNs = world.unspentNs();
         detent.close();
         // A slow handler, or a second host that blocks meanwhile, holds up the whole world.
-        long limitNs = 2 * station.settings.closeWithin().toNanos() + 200 * MILLISECOND;
-        if (stage.stations.size() == 1 && world.unspentNs() - beganNs > limitNs) {
-            throw new Violation(Promise.P1, station.machine.name(), "took too long to close");
+        long limitNs = 2 * host.settings.closeWithin().toNanos() + 200 * MILLISECOND;
+        if (scenario.hosts.size() == 1 && world.unspentNs() - beganNs > limitNs) {
+            throw new Violation(Promise.P1, host.machine.name(), "took too long to close");
         }
         inbox.poll(result -> hear(tickets.ended(result.ticket()), result.copy()));
         tickets.polled(Long.MAX_VALUE);
-        Route route = stage.intents.routes.get(0);
-        if (submit(stage.intents.add(route, Action.SET, route.risingKey()), 0, MILLISECOND) > 0) {
-            throw new Violation(Promise.P1, station.machine.name(), "accepted a command after it was closed");
+        SimulatedStream stream = scenario.intents.streams.get(0);
+        if (submit(scenario.intents.add(stream, Action.SET, stream.risingKey()), 0, MILLISECOND) > 0) {
+            throw new Violation(Promise.P1, host.machine.name(), "accepted a command after it was closed");
         }
     }
 
     void trace(Supplier<String> line) {
-        world.trace(() -> station.machine.name() + " " + line.get());
+        world.trace(() -> host.machine.name() + " " + line.get());
     }
 
     private static String describe(Result result) {

@@ -1,18 +1,18 @@
 package dev.detent.scenario;
 
 import dev.detent.world.Disk;
-import dev.detent.world.Fault;
-import dev.detent.world.Machine;
+import dev.detent.world.FaultType;
+import dev.detent.world.SimulatedMachine;
 import org.jspecify.annotations.Nullable;
 
 /** An earlier copy of one machine's disk, and the two ways in which it comes back when a process starts. */
 final class Backups {
-    private final Stage stage;
-    private final Machine machine;
+    private final Scenario scenario;
+    private final SimulatedMachine machine;
     private Disk.@Nullable Copy latest;
 
-    Backups(Stage stage, Machine machine) {
-        this.stage = stage;
+    Backups(Scenario scenario, SimulatedMachine machine) {
+        this.scenario = scenario;
         this.machine = machine;
     }
 
@@ -23,7 +23,7 @@ final class Backups {
 
     /** Returns whether the files were restored, which a journal can tell by itself. */
     boolean mayRestore() {
-        if (latest == null || !stage.world.strikes(Fault.BACKUP_RESTORED, machine)) {
+        if (latest == null || !scenario.world.injects(FaultType.BACKUP_RESTORED, machine)) {
             return false;
         }
         machine.disk().restore(latest);
@@ -31,8 +31,8 @@ final class Backups {
     }
 
     /** Returns whether the disk was rolled back, which only the other side can tell, and for certain only once. */
-    boolean mayRollBack(Fault fault) {
-        if (latest == null || !stage.acquainted || !stage.world.strikes(fault, machine)) {
+    boolean mayRollBack(FaultType fault) {
+        if (latest == null || !scenario.peersKnown || !scenario.world.injects(fault, machine)) {
             return false;
         }
         machine.disk().rollBackTo(latest);

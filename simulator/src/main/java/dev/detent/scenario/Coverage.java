@@ -1,14 +1,14 @@
 package dev.detent.scenario;
 
 import dev.detent.api.Reason;
-import dev.detent.world.Fault;
+import dev.detent.world.FaultType;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 
 /** How much a number of seeds have exercised. */
 public final class Coverage {
-    private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
+    private final Map<FaultType, Long> faults = new EnumMap<>(FaultType.class);
     private final Map<Reason, Long> reasons = new EnumMap<>(Reason.class);
     long commands;
     long commandsInRuns;
@@ -24,7 +24,7 @@ public final class Coverage {
     }
 
     /** How often each fault struck. One that never did is missing. */
-    public Map<Fault, Long> faults() {
+    public Map<FaultType, Long> faults() {
         return Collections.unmodifiableMap(faults);
     }
 
@@ -36,11 +36,11 @@ public final class Coverage {
     public void add(Coverage other) {
         commands += other.commands;
         commandsInRuns += other.commandsInRuns;
-        struck(other.faults);
+        injected(other.faults);
         other.reasons.forEach((reason, count) -> reasons.merge(reason, count, Long::sum));
     }
 
-    void struck(Map<Fault, Long> counts) {
+    void injected(Map<FaultType, Long> counts) {
         counts.forEach((fault, count) -> faults.merge(fault, count, Long::sum));
     }
 

@@ -1,8 +1,8 @@
 package dev.detent.scenario;
 
 import dev.detent.api.Key;
+import dev.detent.check.KeyHistory;
 import dev.detent.check.Promise;
-import dev.detent.check.Story;
 import dev.detent.check.Violation;
 import java.util.Arrays;
 import org.agrona.DirectBuffer;
@@ -13,7 +13,14 @@ import org.agrona.DirectBuffer;
  * @param number leads its payload, so that a handler can say what it ran; a shorter payload is known by its key
  * @param oddByte where the payload that misuses its key differs; at the payload's length, it has one more zero
  */
-record Intent(int number, Route route, Action action, Key key, int payloadLength, int oddByte, Story story) {
+record Intent(
+        int number,
+        SimulatedStream stream,
+        Action action,
+        Key key,
+        int payloadLength,
+        int oddByte,
+        KeyHistory history) {
     /** Variant 1 misuses the key. */
     byte[] payload(int variant) {
         byte[] payload = new byte[payloadLength + (oddByte == payloadLength ? variant : 0)];
@@ -34,7 +41,7 @@ record Intent(int number, Route route, Action action, Key key, int payloadLength
                 return variant;
             }
         }
-        throw new Violation(Promise.P3, story, "reached its device with a payload that nobody submitted");
+        throw new Violation(Promise.P3, history, "reached its device with a payload that nobody submitted");
     }
 
     boolean hasKey() {
@@ -43,6 +50,6 @@ record Intent(int number, Route route, Action action, Key key, int payloadLength
 
     @Override
     public String toString() {
-        return story + " " + action;
+        return history + " " + action;
     }
 }

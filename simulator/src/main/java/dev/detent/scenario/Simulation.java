@@ -6,8 +6,8 @@ import static dev.detent.world.World.SECOND;
 import dev.detent.check.Promise;
 import dev.detent.check.Violation;
 import dev.detent.log.JournalException;
-import dev.detent.world.Excerpt;
 import dev.detent.world.Service;
+import dev.detent.world.TraceExcerpt;
 import dev.detent.world.World;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,10 +24,10 @@ public record Simulation(
     /** Each seed has at least this many commands accepted. */
     public static final int COMMANDS = 200;
 
-    private static final long LONGEST_STORM_NS = 5 * SECOND;
+    private static final long LONGEST_FAULT_PHASE_NS = 5 * SECOND;
 
     /** Outlasts the longest partition, and a connection that was being made as it ended. */
-    private static final long AFTERMATH_NS = 600 * MILLISECOND;
+    private static final long COOL_DOWN_NS = 600 * MILLISECOND;
 
     public static Simulation run(long seed) {
         return run(seed, false);
@@ -42,67 +42,69 @@ public record Simulation(
         Coverage coverage = new Coverage();
         Throwable failure = null;
         try {
-            play(new Stage(world, coverage));
+            play(new Scenario(world, coverage));
         } catch (JournalException e) {
             failure = new Violation(Promise.P7, "a journal", "does not open: " + e.getMessage());
-        } catch (Mishap.Grave e) {
+        } catch (InjectedException.InjectedError e) {
             failure = new Violation(Promise.P8, "a device", "died of an Error that a handler or probe threw");
         } catch (RuntimeException | AssertionError e) {
             failure = e;
         }
-        coverage.struck(world.faultsStruck());
+        coverage.injected(world.faultsInjected());
         return new Simulation(seed, coverage, failure, world.traceLines());
     }
 
-    private static void play(Stage stage) {
-        if (stage.focus.needsAcquaintance()) {
-            getAcquainted(stage);
+    private static void play(Scenario scenario) {
+        if (scenario.profile.needsKnownPeers()) {
+            introducePeers(scenario);
         } else {
-            stage.world.after(stage.world.dice().spread(10 * MILLISECOND, 300 * MILLISECOND), stage::takeBackups);
+            scenario.world.after(
+                    scenario.world.random().spread(10 * MILLISECOND, 300 * MILLISECOND), scenario::takeBackups);
         }
-        storm(stage, stage.coverage.commands + COMMANDS);
-        calm(stage, calm -> calm.run(COMMANDS));
-        stage.plants.forEach(plant -> Journals.check(plant.machine, plant.journal));
+        runFaultPhase(scenario, scenario.coverage.commands + COMMANDS);
+        runRecoveryPhase(scenario, check -> check.run(COMMANDS));
+        scenario.devices.forEach(device -> JournalLimits.check(device.machine, device.journal));
         // Commands that are sent again because one before them was lost share its attempt.
-        stage.history.judge(Station.MOST_ATTEMPTS * Station.MOST_PER_STREAM);
+        scenario.history.judge(HostNode.MOST_ATTEMPTS * HostNode.MOST_PER_STREAM);
     }
 
     /** Takes snapshots of the disks in a short storm, and then lets each side learn for certain how far the other is. */
-    private static void getAcquainted(Stage stage) {
-        storm(stage, stage.world.dice().between(1, COMMANDS / 4));
-        stage.takeBackups();
-        calm(stage, Calm::getAcquainted);
-        stage.acquainted = true;
+    private static void introducePeers(Scenario scenario) {
+        runFaultPhase(scenario, scenario.world.random().between(1, COMMANDS / 4));
+        scenario.takeBackups();
+        runRecoveryPhase(scenario, LivenessCheck::introducePeers);
+        scenario.peersKnown = true;
     }
 
-    private static void storm(Stage stage, long commands) {
-        World world = stage.world;
-        stage.calm = false;
-        stage.focus.startFaults(world);
-        stage.services().forEach(Service::start);
-        stage.stations.forEach(station -> new Storm(stage, station).act());
-        world.runUntil(() -> stage.coverage.commands >= commands, LONGEST_STORM_NS);
+    private static void runFaultPhase(Scenario scenario, long commands) {
+        World world = scenario.world;
+        scenario.faultsStopped = false;
+        scenario.profile.startFaults(world);
+        scenario.services().forEach(Service::start);
+        scenario.hosts.forEach(host -> new Workload(scenario, host).act());
+        world.runUntil(() -> scenario.coverage.commands >= commands, LONGEST_FAULT_PHASE_NS);
     }
 
-    private static void calm(Stage stage, Consumer<Calm> turn) {
-        World world = stage.world;
-        stage.calm = true;
+    private static void runRecoveryPhase(Scenario scenario, Consumer<LivenessCheck> turn) {
+        World world = scenario.world;
+        scenario.faultsStopped = true;
         world.stopFaults();
         world.network().restoreAddresses();
-        world.runUntil(() -> stage.plants.stream().noneMatch(plant -> plant.machine.isPartitioned()), 10 * SECOND);
-        world.runFor(AFTERMATH_NS);
-        awaitHealth(stage, stage.services());
+        world.runUntil(
+                () -> scenario.devices.stream().noneMatch(device -> device.machine.isPartitioned()), 10 * SECOND);
+        world.runFor(COOL_DOWN_NS);
+        awaitHealth(scenario, scenario.services());
         // Hosts that contend for a stream take turns.
-        stage.stations.subList(1, stage.stations.size()).forEach(station -> station.service.stop());
-        for (Station station : stage.stations) {
-            station.service.start();
-            turn.accept(new Calm(stage, station));
-            station.service.stop();
+        scenario.hosts.subList(1, scenario.hosts.size()).forEach(host -> host.service.stop());
+        for (HostNode host : scenario.hosts) {
+            host.service.start();
+            turn.accept(new LivenessCheck(scenario, host));
+            host.service.stop();
         }
     }
 
-    private static void awaitHealth(Stage stage, List<Service> services) {
-        if (!stage.world.runUntil(() -> services.stream().allMatch(Service::isHealthy), 10 * SECOND)) {
+    private static void awaitHealth(Scenario scenario, List<Service> services) {
+        if (!scenario.world.runUntil(() -> services.stream().allMatch(Service::isHealthy), 10 * SECOND)) {
             throw new Violation(Promise.P8, "a process", "does not start, though the faults have stopped");
         }
     }
@@ -116,6 +118,7 @@ public record Simulation(
 
     /** The last lines about what the failure names, among the starts and ends of processes. Runs the seed again. */
     public List<String> shortTrace() {
-        return Excerpt.about(failure instanceof Violation violation ? violation.subject() : "", traced(seed).trace);
+        return TraceExcerpt.about(
+                failure instanceof Violation violation ? violation.subject() : "", traced(seed).trace);
     }
 }

@@ -13,7 +13,7 @@ public final class DeviceProcess implements Service.Program {
     private final JournalOptions options;
     private final Function<DeviceServer.Builder, DeviceServer> starter;
 
-    public DeviceProcess(Machine machine, DeviceDefinition definition, JournalOptions options) {
+    public DeviceProcess(SimulatedMachine machine, DeviceDefinition definition, JournalOptions options) {
         this(definition, options, builder -> builder.listen(machine.address()));
     }
 
@@ -26,9 +26,9 @@ public final class DeviceProcess implements Service.Program {
     }
 
     @Override
-    public Runnable start(Incarnation process) {
+    public Runnable start(SimulatedProcess process) {
         ErrorTrap trap = new ErrorTrap(process);
-        DeviceServer.Builder builder = process.equip(DeviceServer.builder(trap.around(definition)));
+        DeviceServer.Builder builder = process.configure(DeviceServer.builder(trap.around(definition)));
         if (definition.records() == Records.DURABLE) {
             builder.journal(process.store(), OpenMode.OPEN_OR_CREATE).journalOptions(options);
         }

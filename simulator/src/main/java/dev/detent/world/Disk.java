@@ -31,7 +31,7 @@ public final class Disk {
         }
     }
 
-    final Machine machine;
+    final SimulatedMachine machine;
     final NavigableMap<String, DiskFile> files = new TreeMap<>();
 
     @Nullable
@@ -56,10 +56,10 @@ public final class Disk {
     private long fullUntilNs;
     private long noDescriptorsUntilNs;
 
-    Disk(Machine machine) {
+    Disk(SimulatedMachine machine) {
         this.machine = machine;
-        usualLatencyNs = machine.world.dice().spread(50 * MICROSECOND, 2 * MILLISECOND);
-        copiesOnWrite = machine.world.dice().chance(0.3);
+        usualLatencyNs = machine.world.random().spread(50 * MICROSECOND, 2 * MILLISECOND);
+        copiesOnWrite = machine.world.random().chance(0.3);
     }
 
     /** The folder as it is at each moment, for a reader. Reading takes no time and never fails. */
@@ -135,9 +135,9 @@ public final class Disk {
 
     long latencyNs() {
         World world = machine.world;
-        return world.strikes(Fault.SLOW_DISK, machine)
-                ? world.dice().spread(2 * MILLISECOND, 60 * MILLISECOND)
-                : world.dice().between(usualLatencyNs / 2, usualLatencyNs);
+        return world.injects(FaultType.SLOW_DISK, machine)
+                ? world.random().spread(2 * MILLISECOND, 60 * MILLISECOND)
+                : world.random().between(usualLatencyNs / 2, usualLatencyNs);
     }
 
     /** Whether anything was written since this was last asked. */
@@ -150,7 +150,7 @@ public final class Disk {
     void cutPower() {
         powerCuts++;
         files.values().forEach(file -> file.cutPower(machine));
-        mark = machine.world.dice().between(Math.min(forcedMark, mark), mark);
+        mark = machine.world.random().between(Math.min(forcedMark, mark), mark);
         forcedMark = mark;
     }
 }

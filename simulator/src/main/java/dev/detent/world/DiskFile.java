@@ -92,18 +92,18 @@ final class DiskFile {
     }
 
     /** Each write that was only in the cache is kept, dropped or torn, whatever became of those before it. */
-    void cutPower(Machine machine) {
+    void cutPower(SimulatedMachine machine) {
         World world = machine.world;
         for (int i = 0; i < entries.size(); i++) {
             Entry entry = entries.get(i);
             if (i >= forced || entry.stranded) {
                 entry.stranded = false;
-                if (world.strikes(Fault.WRITE_DROPPED, machine)) {
+                if (world.injects(FaultType.WRITE_DROPPED, machine)) {
                     entry.dropped = i >= former.size();
                     entry.bytes = entry.dropped ? entry.bytes : former.get(i).bytes;
-                } else if (world.strikes(Fault.WRITE_TORN, machine)) {
+                } else if (world.injects(FaultType.WRITE_TORN, machine)) {
                     entry.bytes = entry.bytes.clone();
-                    Arrays.fill(entry.bytes, world.dice().below(entry.bytes.length), entry.bytes.length, (byte) 0);
+                    Arrays.fill(entry.bytes, world.random().below(entry.bytes.length), entry.bytes.length, (byte) 0);
                 }
             }
         }

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * dead process from acting in the rest of its turn, and brings the Error out when the turn is over.
  */
 final class ErrorTrap {
-    private final Incarnation process;
+    private final SimulatedProcess process;
     private @Nullable Error caught;
 
-    ErrorTrap(Incarnation process) {
+    ErrorTrap(SimulatedProcess process) {
         this.process = process;
     }
 

@@ -19,7 +19,7 @@ public final class Network {
     @FunctionalInterface
     public interface Tap {
         /** Returns false to lose the frame. */
-        boolean passes(Machine from, byte[] frame);
+        boolean passes(SimulatedMachine from, byte[] frame);
     }
 
     /** By address. */
@@ -29,7 +29,7 @@ public final class Network {
     final List<SimulatedLink> links = new ArrayList<>();
 
     private final World world;
-    private final List<Machine> withOldFirmware = new ArrayList<>();
+    private final List<SimulatedMachine> withOldFirmware = new ArrayList<>();
     private final Map<String, String> detours = new HashMap<>();
     private final Map<String, String> aliases = new HashMap<>();
     private final OldFirmware oldFirmware = new OldFirmware();
@@ -49,21 +49,21 @@ public final class Network {
 
     /** Picks a speed, a size of frame, and whether links carry datagrams or a stream of bytes. */
     public void vary() {
-        Dice dice = world.dice();
-        latencyNs = dice.spread(10 * MICROSECOND, MILLISECOND);
-        keepsBoundaries = dice.chance(0.5);
-        frameLength = dice.oneOf(1, 400, 8 * 1024);
+        SeededRandom random = world.random();
+        latencyNs = random.spread(10 * MICROSECOND, MILLISECOND);
+        keepsBoundaries = random.chance(0.5);
+        frameLength = random.oneOf(1, 400, 8 * 1024);
     }
 
     /** From now on each answers at the other's address. Connections that are open stay as they are. */
-    public void swapAddresses(Machine one, Machine other) {
+    public void swapAddresses(SimulatedMachine one, SimulatedMachine other) {
         String toOne = resolve(one.address());
         detours.put(one.address(), resolve(other.address()));
         detours.put(other.address(), toOne);
     }
 
     /** From now on every address leads to this machine, and frames are in a protocol of its own. */
-    public void leadOnlyTo(Machine equipment) {
+    public void leadOnlyTo(SimulatedMachine equipment) {
         onlyAddress = equipment.address();
     }
 
@@ -72,7 +72,7 @@ public final class Network {
     }
 
     /** Gives the machine a new address, which it returns. Its earlier ones still lead to it. */
-    public String newAddress(Machine machine) {
+    public String newAddress(SimulatedMachine machine) {
         String address = machine.address() + "-" + aliases.size();
         aliases.put(address, machine.address());
         return address;
@@ -94,62 +94,64 @@ public final class Network {
     }
 
     /** When the connection that a host has to a device was made, or now if there is none. */
-    public long connectedSinceNs(Machine host, Machine device) {
+    public long connectedSinceNs(SimulatedMachine host, SimulatedMachine device) {
         SimulatedLink link = openLink(host, device);
         return link == null ? world.nowNs() : link.madeNs;
     }
 
     /** The same for the oldest that is still open. A host goes on using that until a newer one has greeted it. */
-    public long longestConnectedSinceNs(Machine host, Machine device) {
+    public long longestConnectedSinceNs(SimulatedMachine host, SimulatedMachine device) {
         return openLinks(host, device).mapToLong(link -> link.madeNs).min().orElse(world.nowNs());
     }
 
     /** The newest open end on one machine of a connection to another. */
     @Nullable
-    SimulatedLink openLink(Machine on, Machine to) {
+    SimulatedLink openLink(SimulatedMachine on, SimulatedMachine to) {
         return openLinks(on, to).reduce((older, newer) -> newer).orElse(null);
     }
 
-    private Stream<SimulatedLink> openLinks(Machine on, Machine to) {
+    private Stream<SimulatedLink> openLinks(SimulatedMachine on, SimulatedMachine to) {
         links.removeIf(SimulatedLink::isClosed);
         return links.stream().filter(link -> link.machine() == on && link.peer != null && link.peer.machine() == to);
     }
 
     /** From now on the device on this machine knows only the first protocol, and nothing later may reach it. */
-    public void installOldFirmware(Machine device) {
+    public void installOldFirmware(SimulatedMachine device) {
         withOldFirmware.add(device);
     }
 
     void carry(SimulatedLink from, SimulatedLink to, byte[] sent) {
-        Machine sender = from.machine();
+        SimulatedMachine sender = from.machine();
         boolean old = withOldFirmware.contains(sender) || withOldFirmware.contains(to.machine());
         byte[] frame = old ? oldFirmware.disguise(sent) : sent;
-        Dice dice = world.dice();
+        SeededRandom random = world.random();
         world.trace(() -> sender.name() + " sends "
                 + (onlyAddress == null ? FrameText.of(frame) : HexFormat.of().formatHex(frame)));
-        if (!tap.passes(sender, frame) || sender.isPartitioned() || world.strikes(Fault.FRAME_LOST, sender)) {
+        if (!tap.passes(sender, frame) || sender.isPartitioned() || world.injects(FaultType.FRAME_LOST, sender)) {
             return;
         }
-        if (world.strikes(Fault.FRAME_DUPLICATED, sender)) {
-            world.after(dice.spread(latencyNs, 200 * MILLISECOND), () -> from.deliverToPeer(frame));
+        if (world.injects(FaultType.FRAME_DUPLICATED, sender)) {
+            world.after(random.spread(latencyNs, 200 * MILLISECOND), () -> from.deliverToPeer(frame));
         }
         long delayNs = latencyNs;
-        if (world.strikes(Fault.FRAME_DELAYED, sender)) {
-            delayNs += dice.spread(2 * MILLISECOND, 200 * MILLISECOND);
-        } else if (world.strikes(Fault.FRAME_REORDERED, sender)) {
-            delayNs += dice.spread(10 * MICROSECOND, 2 * MILLISECOND);
+        if (world.injects(FaultType.FRAME_DELAYED, sender)) {
+            delayNs += random.spread(2 * MILLISECOND, 200 * MILLISECOND);
+        } else if (world.injects(FaultType.FRAME_REORDERED, sender)) {
+            delayNs += random.spread(10 * MICROSECOND, 2 * MILLISECOND);
         }
         byte[] arriving = damage(sender, frame);
         world.after(delayNs, () -> from.deliverToPeer(arriving));
     }
 
-    private byte[] damage(Machine sender, byte[] frame) {
-        Dice dice = world.dice();
-        if (world.strikes(Fault.FRAME_CORRUPTED, sender)) {
+    private byte[] damage(SimulatedMachine sender, byte[] frame) {
+        SeededRandom random = world.random();
+        if (world.injects(FaultType.FRAME_CORRUPTED, sender)) {
             byte[] damaged = frame.clone();
-            damaged[dice.below(frame.length)] ^= (byte) dice.between(1, 255);
+            damaged[random.below(frame.length)] ^= (byte) random.between(1, 255);
             return damaged;
         }
-        return world.strikes(Fault.FRAME_CUT_SHORT, sender) ? Arrays.copyOf(frame, dice.below(frame.length)) : frame;
+        return world.injects(FaultType.FRAME_CUT_SHORT, sender)
+                ? Arrays.copyOf(frame, random.below(frame.length))
+                : frame;
     }
 }

@@ -14,32 +14,32 @@ public final class Service {
     @FunctionalInterface
     public interface Program {
         /** Runs as the new process, and returns what closes it in good order. */
-        Runnable start(Incarnation process);
+        Runnable start(SimulatedProcess process);
     }
 
     private static final long TICK_NS = 5 * MILLISECOND;
 
-    private final Machine machine;
+    private final SimulatedMachine machine;
     private final World world;
     private final Program program;
-    private @Nullable Incarnation process;
+    private @Nullable SimulatedProcess process;
     private Runnable closer = () -> {};
     private boolean wanted;
     private long startAtNs;
     private int errorsAtStart;
 
     /** The listener hears of each end as it happens, while the process may still be on the stack. */
-    public Service(Machine machine, Program program, Consumer<Machine.Ending> onEnd) {
+    public Service(SimulatedMachine machine, Program program, Consumer<SimulatedMachine.Ending> onEnd) {
         this.machine = machine;
         this.program = program;
         world = machine.world;
         machine.onEnd(ending -> {
             process = null;
-            startAtNs = world.nowNs() + world.dice().spread(100 * MICROSECOND, 60 * MILLISECOND);
+            startAtNs = world.nowNs() + world.random().spread(100 * MICROSECOND, 60 * MILLISECOND);
             world.after(startAtNs - world.nowNs(), this::launchIfDue);
             onEnd.accept(ending);
         });
-        world.after(world.dice().between(0, TICK_NS), this::tick);
+        world.after(world.random().between(0, TICK_NS), this::tick);
     }
 
     /** Starts it now if it is not running, and again whenever it ends. */
@@ -57,7 +57,7 @@ public final class Service {
     }
 
     /** Null while it is down. */
-    public @Nullable Incarnation process() {
+    public @Nullable SimulatedProcess process() {
         return process;
     }
 
@@ -73,7 +73,7 @@ public final class Service {
 
     private void tick() {
         world.after(TICK_NS, this::tick);
-        machine.tempt();
+        machine.injectTimedFaults();
         if (process != null && process.isFree() && wantsRestart(process)) {
             close();
         }
@@ -85,12 +85,12 @@ public final class Service {
         }
     }
 
-    private boolean wantsRestart(Incarnation running) {
-        return (running.journalHasFailed() && world.dice().chance(0.1)) || world.strikes(Fault.RESTART, machine);
+    private boolean wantsRestart(SimulatedProcess running) {
+        return (running.journalHasFailed() && world.random().chance(0.1)) || world.injects(FaultType.RESTART, machine);
     }
 
     private void launch() {
-        Incarnation started = machine.start();
+        SimulatedProcess started = machine.start();
         process = started;
         errorsAtStart = machine.disk.errors();
         try {
@@ -100,12 +100,12 @@ public final class Service {
             if (machine.disk.errors() == errorsAtStart && e.kind() != JournalException.Kind.FULL) {
                 throw e;
             }
-            machine.end(Machine.Ending.EXIT);
+            machine.end(SimulatedMachine.Ending.EXIT);
         }
     }
 
     /** An operator adopts a restored journal, though only when it asks for that. */
-    private Runnable startAdopting(Incarnation started) {
+    private Runnable startAdopting(SimulatedProcess started) {
         try {
             return program.start(started);
         } catch (JournalException e) {
@@ -113,15 +113,15 @@ public final class Service {
                 throw e;
             }
             world.trace(() -> machine.name() + " adopts its journal");
-            Maintenance.adopt(started.store(), world.dice()::next);
-            machine.end(Machine.Ending.EXIT);
+            Maintenance.adopt(started.store(), world.random()::next);
+            machine.end(SimulatedMachine.Ending.EXIT);
             return () -> {};
         }
     }
 
     private void close() {
         if (process != null && process.run(closer)) {
-            machine.end(Machine.Ending.EXIT);
+            machine.end(SimulatedMachine.Ending.EXIT);
         }
     }
 }

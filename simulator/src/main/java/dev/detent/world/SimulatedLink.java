@@ -30,7 +30,7 @@ final class SimulatedLink implements Link {
         madeNs = world.nowNs();
     }
 
-    Machine machine() {
+    SimulatedMachine machine() {
         return transport.process.machine;
     }
 
@@ -43,18 +43,18 @@ final class SimulatedLink implements Link {
         if (closed || peer == null || world.nowNs() < fullUntilNs) {
             return false;
         }
-        transport.process.operate();
-        if (world.strikes(Fault.LINK_FULL, machine())) {
-            fullUntilNs = world.nowNs() + world.dice().spread(50 * MICROSECOND, 20 * MILLISECOND);
+        transport.process.crashPoint();
+        if (world.injects(FaultType.LINK_FULL, machine())) {
+            fullUntilNs = world.nowNs() + world.random().spread(50 * MICROSECOND, 20 * MILLISECOND);
             return false;
         }
         byte[] frame = new byte[length];
         buffer.getBytes(offset, frame);
         world.network().carry(this, peer, frame);
-        if (world.strikes(Fault.LINK_BROKEN, machine())) {
+        if (world.injects(FaultType.LINK_BROKEN, machine())) {
             breakOff("the simulated link broke");
         }
-        transport.process.operate();
+        transport.process.crashPoint();
         return true;
     }
 
@@ -62,7 +62,7 @@ final class SimulatedLink implements Link {
         SimulatedLink target = peer;
         if (target != null && target.closed) {
             SimulatedLink successor = world.network().openLink(target.machine(), machine());
-            target = successor != null && world.strikes(Fault.FRAME_STRAYED, target.machine()) ? successor : null;
+            target = successor != null && world.injects(FaultType.FRAME_STRAYED, target.machine()) ? successor : null;
         }
         if (target != null && !target.machine().isPartitioned()) {
             target.receive(frame);
@@ -105,7 +105,7 @@ final class SimulatedLink implements Link {
     void shutDown(boolean peerIsTold) {
         SimulatedLink other = peer;
         if (!closed && peerIsTold && other != null && !machine().isPartitioned()) {
-            long delayNs = world.network().latencyNs() + world.dice().spread(MICROSECOND, 30 * MILLISECOND);
+            long delayNs = world.network().latencyNs() + world.random().spread(MICROSECOND, 30 * MILLISECOND);
             world.after(delayNs, () -> other.breakOff("the other side closed the link"));
         }
         closed = true;

@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** One process's view of a {@link Disk}. Before each change, the process may die and the disk may fail. */
 final class SimulatedStore implements Store {
     private final Disk disk;
-    private final Runnable occasionToDie;
+    private final Runnable crashPoint;
 
-    SimulatedStore(Disk disk, Runnable occasionToDie) {
+    SimulatedStore(Disk disk, Runnable crashPoint) {
         this.disk = disk;
-        this.occasionToDie = occasionToDie;
+        this.crashPoint = crashPoint;
     }
 
     @Override
@@ -127,7 +127,7 @@ final class SimulatedStore implements Store {
                 forceFile(file);
                 if (!forced) {
                     forced = true;
-                    disk.machine.ambush(Fault.DEATH_AFTER_A_NEW_FILE);
+                    disk.machine.mayCrashSoon(FaultType.DEATH_AFTER_A_NEW_FILE);
                 }
             }
 
@@ -150,7 +150,7 @@ final class SimulatedStore implements Store {
             public void publish() throws IOException {
                 forceFile(file);
                 disk.files.put(name, file);
-                disk.machine.ambush(Fault.DEATH_AFTER_A_NEW_FILE);
+                disk.machine.mayCrashSoon(FaultType.DEATH_AFTER_A_NEW_FILE);
             }
 
             @Override
@@ -185,7 +185,7 @@ final class SimulatedStore implements Store {
         return new Mark() {
             @Override
             public void set(long newValue) {
-                occasionToDie.run();
+                crashPoint.run();
                 disk.mark = newValue;
             }
 
@@ -234,7 +234,7 @@ final class SimulatedStore implements Store {
                     all.put(entry.id(), entry);
                 }
                 disk.index = new Disk.Instalments(lastInstalment, all);
-                disk.machine.ambush(Fault.DEATH_AFTER_A_NEW_FILE);
+                disk.machine.mayCrashSoon(FaultType.DEATH_AFTER_A_NEW_FILE);
                 // A process may die, or be told of a fault, when the instalment is already there.
                 change();
             }
@@ -287,9 +287,9 @@ final class SimulatedStore implements Store {
     }
 
     private void change() throws IOException {
-        occasionToDie.run();
+        crashPoint.run();
         disk.changed = true;
-        if (disk.machine.world.strikes(Fault.DISK_ERROR, disk.machine)) {
+        if (disk.machine.world.injects(FaultType.DISK_ERROR, disk.machine)) {
             disk.errors++;
             throw new IOException("a simulated disk error");
         }

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One process's links. What arrives waits, as in a socket's buffer, until the process polls. */
 final class SimulatedTransport implements Transport {
-    final Incarnation process;
+    final SimulatedProcess process;
     private final World world;
     private final ArrayDeque<Runnable> arrived = new ArrayDeque<>();
     private final List<SimulatedLink> links = new ArrayList<>();
     private @Nullable Function<Link, LinkHandler> acceptor;
 
-    SimulatedTransport(Incarnation process) {
+    SimulatedTransport(SimulatedProcess process) {
         this.process = process;
         world = process.machine.world;
     }

@@ -21,11 +21,11 @@ public final class World {
         }
     }
 
-    private final Dice dice;
+    private final SeededRandom random;
     private final Network network = new Network(this);
     private final PriorityQueue<Event> events = new PriorityQueue<>();
-    private final Map<Fault, Double> rates = new EnumMap<>(Fault.class);
-    private final Map<Fault, Long> struck = new EnumMap<>(Fault.class);
+    private final Map<FaultType, Double> rates = new EnumMap<>(FaultType.class);
+    private final Map<FaultType, Long> injected = new EnumMap<>(FaultType.class);
     private final List<String> trace = new ArrayList<>();
     private final boolean tracing;
     private long nowNs;
@@ -34,12 +34,12 @@ public final class World {
 
     /** Tracing changes nothing that happens. */
     public World(long seed, boolean tracing) {
-        this.dice = new Dice(seed);
+        this.random = new SeededRandom(seed);
         this.tracing = tracing;
     }
 
-    public Dice dice() {
-        return dice;
+    public SeededRandom random() {
+        return random;
     }
 
     public Network network() {
@@ -91,21 +91,21 @@ public final class World {
 
     /** Picks a mix of faults. Leaving many out of each mix lets the rest reach states that the others would hide. */
     public void startFaults() {
-        startFaults(dice.oneOf(30, 50, 80) / 100.0);
+        startFaults(random.oneOf(30, 50, 80) / 100.0);
     }
 
     /** Picks a mix with about this share of the faults. */
     public void startFaults(double share) {
-        for (Fault fault : Fault.values()) {
-            if (dice.chance(share)) {
-                rates.put(fault, fault.usualRate * dice.oneOf(1, 4, 4, 12) / 4);
+        for (FaultType fault : FaultType.values()) {
+            if (random.chance(share)) {
+                rates.put(fault, fault.usualRate * random.oneOf(1, 4, 4, 12) / 4);
             }
         }
-        rates.put(Fault.WRITE_DROPPED, dice.oneOf(10, 50, 100) / 100.0);
+        rates.put(FaultType.WRITE_DROPPED, random.oneOf(10, 50, 100) / 100.0);
         trace(() -> "faults " + rates.keySet());
     }
 
-    public void setRate(Fault fault, double probability) {
+    public void setRate(FaultType fault, double probability) {
         rates.put(fault, probability);
     }
 
@@ -116,18 +116,18 @@ public final class World {
     }
 
     /** Decides whether the fault strikes at this occasion. */
-    public boolean strikes(Fault fault, Machine where) {
+    public boolean injects(FaultType fault, SimulatedMachine where) {
         Double rate = rates.get(fault);
-        boolean strikes = rate != null && dice.chance(rate);
-        if (strikes) {
-            struck.merge(fault, 1L, Long::sum);
+        boolean injects = rate != null && random.chance(rate);
+        if (injects) {
+            injected.merge(fault, 1L, Long::sum);
             trace(() -> where.name() + " " + fault);
         }
-        return strikes;
+        return injects;
     }
 
-    public Map<Fault, Long> faultsStruck() {
-        return struck;
+    public Map<FaultType, Long> faultsInjected() {
+        return injected;
     }
 
     public void trace(Supplier<String> line) {

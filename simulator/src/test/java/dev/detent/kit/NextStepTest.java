@@ -1,8 +1,8 @@
 package dev.detent.kit;
 
-import static dev.detent.kit.Shop.HOLD;
-import static dev.detent.kit.Shop.PULSE;
-import static dev.detent.kit.Shop.SET;
+import static dev.detent.kit.DispenserSite.HOLD;
+import static dev.detent.kit.DispenserSite.PULSE;
+import static dev.detent.kit.DispenserSite.SET;
 import static dev.detent.world.World.MILLISECOND;
 import static dev.detent.world.World.SECOND;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -25,9 +25,9 @@ import dev.detent.api.StreamKind;
 import dev.detent.handler.Records;
 import dev.detent.inspect.Story;
 import dev.detent.world.Disk;
-import dev.detent.world.Fault;
-import dev.detent.world.Machine;
+import dev.detent.world.FaultType;
 import dev.detent.world.Service;
+import dev.detent.world.SimulatedMachine;
 import dev.detent.world.Wiretap;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,12 +51,12 @@ class NextStepTest {
     private static final int FIRST_CODE_OF_DRIVERS = 70;
     private static final int MOST_STEPS = 4;
 
-    private final Shop shop = new Shop();
+    private final DispenserSite shop = new DispenserSite();
     private String stream = "doses";
     private Operation operation = PULSE;
     private Key key = Key.of(ORDER);
     private byte[] payload = Payload.of(ORDER);
-    private Duration timeout = Shop.TIMEOUT;
+    private Duration timeout = DispenserSite.TIMEOUT;
     private int submissions;
 
     /** What the reason's own words ask for, where the step is to mend the cause or to correct the command. */
@@ -141,7 +141,7 @@ class NextStepTest {
             checkExplain(result, step);
             // What passes by itself has time to.
             shop.world.runFor(10 * SECOND);
-            timeout = Shop.TIMEOUT;
+            timeout = DispenserSite.TIMEOUT;
             result = take(step, result);
             if (result == null) {
                 break;
@@ -249,7 +249,7 @@ class NextStepTest {
             case JOURNAL_FAILED -> {
                 shop.stream(stream);
                 shop.world.runFor(SECOND);
-                shop.world.setRate(Fault.DISK_ERROR, 1);
+                shop.world.setRate(FaultType.DISK_ERROR, 1);
                 Result result = submit();
                 shop.world.stopFaults();
                 remedy = shop::start;
@@ -343,7 +343,7 @@ class NextStepTest {
                 shop.start();
                 holdUpTheStreamFor(5 * SECOND);
                 // The new process does not know of the command that fills the queue.
-                shop.hostMachine.end(Machine.Ending.CRASH);
+                shop.hostMachine.end(SimulatedMachine.Ending.CRASH);
                 shop.world.runFor(SECOND);
             }
             case STREAMS_FULL -> {
@@ -399,7 +399,7 @@ class NextStepTest {
             case JOURNAL_GAP -> {
                 restoreBackupFromBefore(this::submit);
                 shop.deviceMachine.partitionFor(5 * SECOND);
-                shop.hostMachine.end(Machine.Ending.EXIT);
+                shop.hostMachine.end(SimulatedMachine.Ending.EXIT);
                 shop.world.runFor(SECOND);
             }
             case KEY_TIME_DIFFERS -> {
@@ -427,7 +427,7 @@ class NextStepTest {
     }
 
     private void loseDeviceStore() {
-        shop.deviceMachine.end(Machine.Ending.POWER_CUT);
+        shop.deviceMachine.end(SimulatedMachine.Ending.POWER_CUT);
         shop.deviceMachine.disk().wipe();
     }
 
@@ -457,7 +457,7 @@ class NextStepTest {
 
     private Service takeStream() {
         Service rival = new Service(
-                new Machine(shop.world, "rival", 0),
+                new SimulatedMachine(shop.world, "rival", 0),
                 process -> {
                     Detent other = shop.open(process);
                     other.device("pump", shop.deviceMachine.address()).stream(stream)
@@ -488,11 +488,11 @@ class NextStepTest {
     private Result crashBeforeSending() {
         shop.pump.stop();
         shop.world.after(5 * SECOND, shop.pump::start);
-        shop.hostMachine.end(Machine.Ending.EXIT);
+        shop.hostMachine.end(SimulatedMachine.Ending.EXIT);
         shop.world.runFor(SECOND);
         var unused = shop.begin(PULSE, ORDER);
         shop.world.runFor(100 * MILLISECOND);
-        shop.hostMachine.end(Machine.Ending.CRASH);
+        shop.hostMachine.end(SimulatedMachine.Ending.CRASH);
         shop.world.runFor(SECOND);
         return lookUp();
     }
@@ -527,7 +527,7 @@ class NextStepTest {
         holdUpTheStreamFor(Long.MAX_VALUE / 2);
         CompletableFuture<Result> order = shop.begin(SET, ORDER);
         var unused = shop.begin(SET, ORDER + 1);
-        shop.deviceMachine.end(Machine.Ending.CRASH);
+        shop.deviceMachine.end(SimulatedMachine.Ending.CRASH);
         assertTrue(shop.world.runUntil(order::isDone, 60 * SECOND));
         return order.join();
     }

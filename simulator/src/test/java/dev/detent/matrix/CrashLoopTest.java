@@ -10,7 +10,7 @@ import dev.detent.api.Backoff;
 import dev.detent.api.Remedy;
 import dev.detent.api.Settings;
 import dev.detent.log.Durability;
-import dev.detent.world.Machine.Ending;
+import dev.detent.world.SimulatedMachine.Ending;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ class CrashLoopTest {
     @ParameterizedTest
     @EnumSource(names = {"CRASH", "POWER_CUT"})
     void aDeviceThatStaysDeadIsNotActedOnAgain(Ending ending) {
-        Site site = new Site(1, own -> remedies());
+        SimulatedSite site = new SimulatedSite(1, own -> remedies());
 
         for (int i = 0; i < 4; i++) {
             assertEquals(i == 0 ? ONCE_EACH : List.of(), actionsInAnOutage(site));
@@ -41,9 +41,9 @@ class CrashLoopTest {
     @ParameterizedTest
     @EnumSource
     void aSystemActionThatCutsTheHostsPowerRunsOnce(Durability durability) {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1,
-                Site.JOURNAL.withDurability(durability),
+                SimulatedSite.JOURNAL.withDurability(durability),
                 own -> remedies().systemAction(Remedy.of((device, evidence) -> {
                     actions.add("system");
                     own.world.after(0, () -> own.machine.end(Ending.POWER_CUT));
@@ -60,7 +60,8 @@ class CrashLoopTest {
 
     @Test
     void aJournalThatMayHaveLostTriesCountsThemAllAsSpentUntilWorkEarnsThemBack() {
-        Site site = new Site(1, Site.JOURNAL.withDurability(Durability.PROCESS_CRASH), own -> remedies());
+        SimulatedSite site =
+                new SimulatedSite(1, SimulatedSite.JOURNAL.withDurability(Durability.PROCESS_CRASH), own -> remedies());
         restart(site, Ending.POWER_CUT);
 
         assertEquals(List.of(), actionsInAnOutage(site));
@@ -72,7 +73,7 @@ class CrashLoopTest {
 
     @Test
     void workAfterARestartEarnsTheBudgetsBackAndTheirPeriodStartsAgain() {
-        Site site = new Site(1, own -> remedies());
+        SimulatedSite site = new SimulatedSite(1, own -> remedies());
         actionsInAnOutage(site);
         site.world.runFor(2 * PERIOD.toNanos());
         restart(site, Ending.CRASH);
@@ -87,7 +88,7 @@ class CrashLoopTest {
 
     @Test
     void budgetsThatHadComeBackAreThereAtOnceAfterARestart() {
-        Site site = new Site(1, own -> remedies());
+        SimulatedSite site = new SimulatedSite(1, own -> remedies());
         actionsInAnOutage(site);
         mend(site);
         site.world.runFor(PERIOD.toNanos());
@@ -99,11 +100,11 @@ class CrashLoopTest {
 
     @Test
     void theWorkOfADeviceThatWasNeverInTroubleEarnsNoSystemAction() {
-        Site site = new Site(2, own -> remedies());
+        SimulatedSite site = new SimulatedSite(2, own -> remedies());
         actionsInAnOutage(site);
         restart(site, Ending.CRASH);
 
-        assertTrue(site.await(site.submit(site.stream(site.pumps.get(1)), Pump.PULSE, 1, 1, SECOND))
+        assertTrue(site.await(site.submit(site.stream(site.pumps.get(1)), SimulatedPump.PULSE, 1, 1, SECOND))
                 .succeeded());
         site.world.runFor(2 * PERIOD.toNanos());
 
@@ -122,7 +123,7 @@ class CrashLoopTest {
         return new Remedy((device, evidence) -> actions.add(name), 1, PERIOD, Duration.ofSeconds(1));
     }
 
-    private List<String> actionsInAnOutage(Site site) {
+    private List<String> actionsInAnOutage(SimulatedSite site) {
         actions.clear();
         site.pump().service.stop();
         site.world.runFor(100 * MILLISECOND);
@@ -131,7 +132,7 @@ class CrashLoopTest {
         return List.copyOf(actions);
     }
 
-    private void mend(Site site) {
+    private void mend(SimulatedSite site) {
         site.pump().service.start();
         if (site.device().state() == FAILED) {
             site.onHost(site.device()::recover);
@@ -139,7 +140,7 @@ class CrashLoopTest {
         assertTrue(site.await(site.pulse(++lastKey, 2 * SECOND)).succeeded());
     }
 
-    private static void restart(Site site, Ending ending) {
+    private static void restart(SimulatedSite site, Ending ending) {
         site.machine.end(ending);
         site.world.runFor(SECOND);
     }

@@ -16,8 +16,8 @@ import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.api.StreamKind;
 import dev.detent.health.Counter;
-import dev.detent.world.Fault;
-import dev.detent.world.Machine;
+import dev.detent.world.FaultType;
+import dev.detent.world.SimulatedMachine;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,9 +34,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RetryTest {
     @Test
     void withSeventyOfAHundredMillisecondsSpentTheNextAttemptGetsLessThanThirty() {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1, own -> Settings.builder().attempts(new Backoff(5, Duration.ofMillis(1), Duration.ofMillis(8))));
-        Traffic traffic = new Traffic(site, Site.STREAM);
+        Traffic traffic = new Traffic(site, SimulatedSite.STREAM);
         traffic.lost = true;
         long deadlineNs = site.world.nowNs() + 100 * MILLISECOND;
         long ticket = site.pulse(1, 100 * MILLISECOND);
@@ -58,12 +58,12 @@ class RetryTest {
 
     @Test
     void aLongCommandWithItsOwnStartDeadlineNeverStartsAfterIt() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         CommandStream stream = site.stream(site.pump());
-        Operation promptMove = Pump.MOVE.startingWithin(Duration.ofMillis(100));
+        Operation promptMove = SimulatedPump.MOVE.startingWithin(Duration.ofMillis(100));
         long first = site.submit(stream, promptMove, 1, 500, 60 * SECOND);
         long late = site.submit(stream, promptMove, 2, 7, 60 * SECOND);
-        long patient = site.submit(stream, Pump.MOVE, 3, 9, 60 * SECOND);
+        long patient = site.submit(stream, SimulatedPump.MOVE, 3, 9, 60 * SECOND);
 
         assertEquals("NOT_EXECUTED/START_WITHIN", describe(site.await(late)));
         assertFalse(site.hasEnded(first));
@@ -73,11 +73,11 @@ class RetryTest {
 
     @Test
     void aCommandThatLastsManyTimeoutsAndIsRepeatedMeanwhileActsOnceWithoutRecovery() {
-        Site site = new Site();
-        site.world.setRate(Fault.FRAME_DUPLICATED, 1);
-        long first = site.submit(site.stream(site.pump()), Pump.MOVE, 1, 30_000, 40 * SECOND);
+        SimulatedSite site = new SimulatedSite();
+        site.world.setRate(FaultType.FRAME_DUPLICATED, 1);
+        long first = site.submit(site.stream(site.pump()), SimulatedPump.MOVE, 1, 30_000, 40 * SECOND);
         site.world.runFor(SECOND);
-        long again = site.submit(site.stream(site.pump()), Pump.MOVE, 1, 30_000, 40 * SECOND);
+        long again = site.submit(site.stream(site.pump()), SimulatedPump.MOVE, 1, 30_000, 40 * SECOND);
 
         site.await("the move", () -> site.hasEnded(first) || site.world.nowNs() - site.fedNs > SECOND);
 
@@ -89,11 +89,11 @@ class RetryTest {
 
     @Test
     void aJamAfterThreeOfFiveIsExecutedWithTheThreeEachTimeItIsSubmitted() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         for (int submission = 0; submission < 2; submission++) {
-            Result result = site.await(site.submit(site.stream(site.pump()), Pump.DOSE, 1, 5, SECOND));
+            Result result = site.await(site.submit(site.stream(site.pump()), SimulatedPump.DOSE, 1, 5, SECOND));
             assertEquals(Outcome.EXECUTED, result.outcome());
-            assertEquals(Pump.FAILED_PART_WAY, result.status());
+            assertEquals(SimulatedPump.FAILED_PART_WAY, result.status());
             assertEquals(3, result.bytes().getLong(0));
         }
         assertEquals(List.of(3L), site.pump().effects);
@@ -101,9 +101,9 @@ class RetryTest {
 
     @Test
     void eightInFlightWithOneFrameCorruptedEachWayRunOnceEachAfterFewResends() {
-        Site site = new Site();
-        Set<Machine> corrupted = new HashSet<>();
-        Traffic traffic = new Traffic(site, Site.STREAM);
+        SimulatedSite site = new SimulatedSite();
+        Set<SimulatedMachine> corrupted = new HashSet<>();
+        Traffic traffic = new Traffic(site, SimulatedSite.STREAM);
         site.world.network().tap((from, frame) -> {
             traffic.read(frame);
             if (traffic.startDeadlines.size() >= 3 && corrupted.add(from)) {
@@ -113,7 +113,7 @@ class RetryTest {
         });
         List<Long> tickets = new ArrayList<>();
         for (long key = 1; key <= 8; key++) {
-            tickets.add(site.submit(site.stream(site.pump()), Pump.MOVE, key, 20 + key, 2 * SECOND));
+            tickets.add(site.submit(site.stream(site.pump()), SimulatedPump.MOVE, key, 20 + key, 2 * SECOND));
             site.world.runFor(2 * MILLISECOND);
         }
 
@@ -128,7 +128,7 @@ class RetryTest {
     @ValueSource(booleans = {false, true})
     void aMinutesOutageUnderLoadStaysWithinEveryBudgetAndSparesAHealthyDevice(boolean greets) {
         int[] resets = {0};
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 2,
                 own -> Settings.builder()
                         .deviceReset(Remedy.of((device, why) -> resets[0]++))
@@ -145,15 +145,15 @@ class RetryTest {
                 assertTrue(result.succeeded(), result::toString);
                 latencies.add(site.world.nowNs() - submittedNs.remove(key));
             } else if (!result.succeeded() && retries.merge(key, 1, Integer::sum) <= 3) {
-                site.submit(sick, Pump.PULSE, key, key, 100 * MILLISECOND);
+                site.submit(sick, SimulatedPump.PULSE, key, key, 100 * MILLISECOND);
             }
         };
         long[] lastKey = {0};
         site.every(20 * MILLISECOND, () -> {
             long key = ++lastKey[0];
             submittedNs.put(key, site.world.nowNs());
-            site.submit(healthy, Pump.PULSE, key, key, SECOND);
-            site.submit(sick, Pump.PULSE, key, key, 100 * MILLISECOND);
+            site.submit(healthy, SimulatedPump.PULSE, key, key, SECOND);
+            site.submit(sick, SimulatedPump.PULSE, key, key, 100 * MILLISECOND);
         });
         site.world.runFor(10 * SECOND);
         long usualNs = takeP99(latencies);

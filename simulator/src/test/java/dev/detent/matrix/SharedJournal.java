@@ -6,8 +6,8 @@ import dev.detent.store.Appender;
 import dev.detent.store.Lease;
 import dev.detent.store.Store;
 import dev.detent.store.StoreAwayException;
-import dev.detent.world.Machine;
 import dev.detent.world.Service;
+import dev.detent.world.SimulatedMachine;
 import dev.detent.world.World;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -31,7 +31,7 @@ final class SharedJournal {
 
     SharedJournal(World world) {
         this.world = world;
-        Service database = new Service(new Machine(world, "database", 0), process -> () -> {}, ending -> {});
+        Service database = new Service(new SimulatedMachine(world, "database", 0), process -> () -> {}, ending -> {});
         database.start();
         disk = database.process().store();
     }
@@ -113,7 +113,8 @@ final class SharedJournal {
 
                 @Override
                 public void force() throws IOException {
-                    if (own == term && (reachable.getAsBoolean() || world.dice().chance(0.5))) {
+                    if (own == term
+                            && (reachable.getAsBoolean() || world.random().chance(0.5))) {
                         for (byte[] entry : unforced) {
                             file.append(new UnsafeBuffer(entry), 0, entry.length);
                         }

@@ -12,7 +12,7 @@ import dev.detent.api.Reason;
 import dev.detent.api.Settings;
 import dev.detent.api.StreamKind;
 import dev.detent.health.Counter;
-import dev.detent.world.Fault;
+import dev.detent.world.FaultType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,32 +21,33 @@ import org.junit.jupiter.api.Test;
 class StopTest {
     @Test
     void withFullRingsAndAFullDiskAHaltStillArrivesAndNoEarlierSetpointRunsAfterIt() {
-        Site site = new Site(1, own -> Settings.builder().liveCommands(64, 64).startWithin(Duration.ofSeconds(30)));
+        SimulatedSite site = new SimulatedSite(
+                1, own -> Settings.builder().liveCommands(64, 64).startWithin(Duration.ofSeconds(30)));
         CommandStream stream = site.stream(site.pump());
         CommandStream filler = site.stream(site.pump(), "filler", StreamKind.ORDERED);
-        long move = site.submit(stream, Pump.MOVE, 1, 60_000, 60 * SECOND);
+        long move = site.submit(stream, SimulatedPump.MOVE, 1, 60_000, 60 * SECOND);
         List<Long> setpoints = new ArrayList<>();
         for (int i = 0; i < 31; i++) {
-            setpoints.add(site.submit(stream, Pump.SET, 0, i, 60 * SECOND));
+            setpoints.add(site.submit(stream, SimulatedPump.SET, 0, i, 60 * SECOND));
         }
         site.machine.disk().fillFor(3600 * SECOND);
         // Reads fill the journal, and the last of them leave no slot free.
         long refusal;
         for (refusal = 0; refusal != -Reason.JOURNAL_FULL.code(); site.world.runFor(MILLISECOND)) {
             assertTrue(site.world.nowNs() < 20 * SECOND, "the disk never filled");
-            refusal = site.submit(filler, Pump.GET, 0, 0, SECOND);
+            refusal = site.submit(filler, SimulatedPump.GET, 0, 0, SECOND);
             for (long next = refusal; next > 0; ) {
-                next = site.submit(filler, Pump.GET, 0, 0, SECOND);
+                next = site.submit(filler, SimulatedPump.GET, 0, 0, SECOND);
             }
         }
         assertTrue(site.detent().health().refused(Reason.BUSY) > 0);
         // Frames that were held up arrive after the halt.
-        site.world.setRate(Fault.FRAME_DUPLICATED, 1);
+        site.world.setRate(FaultType.FRAME_DUPLICATED, 1);
 
         site.onHost(site.device()::halt);
         site.await(DeviceState.HALTED);
 
-        assertEquals(Pump.FAILED_PART_WAY, site.await(move).status());
+        assertEquals(SimulatedPump.FAILED_PART_WAY, site.await(move).status());
         setpoints.forEach(ticket -> assertEquals("NOT_EXECUTED/HALTED", describe(site.await(ticket))));
         site.onHost(site.device()::resume);
         site.world.runFor(5 * SECOND);
@@ -56,12 +57,12 @@ class StopTest {
 
     @Test
     void aHaltGetsPastRingsThatAreFullOfUnsentSetpoints() {
-        Site site = new Site(1, own -> Settings.builder().liveCommands(64, 64));
+        SimulatedSite site = new SimulatedSite(1, own -> Settings.builder().liveCommands(64, 64));
         CommandStream stream = site.stream(site.pump());
         site.world.runFor(MILLISECOND);
         long ticket;
         do {
-            ticket = site.submit(stream, Pump.SET, 0, 7, SECOND);
+            ticket = site.submit(stream, SimulatedPump.SET, 0, 7, SECOND);
         } while (ticket > 0);
         assertEquals(Reason.BUSY, Reason.ofRefusal(ticket));
 
@@ -74,10 +75,10 @@ class StopTest {
 
     @Test
     void aRemoteCancelStopsWhatRunsWithdrawsWhatWaitsAndLeavesWhatFinished() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         CommandStream stream = site.stream(site.pump());
         long finished = site.pulse(1, SECOND);
-        long running = site.submit(stream, Pump.MOVE, 2, 900, SECOND);
+        long running = site.submit(stream, SimulatedPump.MOVE, 2, 900, SECOND);
         long waiting = site.pulse(3, SECOND);
         site.world.runFor(100 * MILLISECOND);
 
@@ -92,8 +93,8 @@ class StopTest {
 
     @Test
     void aLongCommandWhoseWaitWasCancelledIsNoStall() {
-        Site site = new Site();
-        long move = site.submit(site.stream(site.pump()), Pump.MOVE, 1, 30_000, 40 * SECOND);
+        SimulatedSite site = new SimulatedSite();
+        long move = site.submit(site.stream(site.pump()), SimulatedPump.MOVE, 1, 30_000, 40 * SECOND);
         site.world.runFor(SECOND);
         site.onHost(() -> site.detent().cancel(move));
 
@@ -104,7 +105,7 @@ class StopTest {
 
     @Test
     void aDeviceReactsOnceWhenItsHostFallsSilentButNotWhenItIsIdle() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.world.runFor(10 * SECOND);
         assertEquals(0, site.pump().silences);
         site.machine.partitionFor(20 * SECOND);

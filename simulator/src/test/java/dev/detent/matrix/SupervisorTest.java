@@ -50,13 +50,13 @@ class SupervisorTest {
         return Remedy.of((device, evidence) -> actions.add(name));
     }
 
-    private void pulseEvery(Site site, long intervalNs) {
+    private void pulseEvery(SimulatedSite site, long intervalNs) {
         site.every(intervalNs, () -> site.pulse(++lastKey, 100 * MILLISECOND));
     }
 
     @Test
     void aDeviceThatGreetsAndFinishesNothingGoesThroughEveryLevelToFailed() {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1,
                 own -> Settings.builder().giveUp().deviceReset(noting("reset")).systemAction(noting("system")));
         site.pump().wedged = true;
@@ -88,17 +88,17 @@ class SupervisorTest {
 
     @Test
     void oneCommandThatNeverFinishesIsEnoughToEscalate() {
-        Site site = new Site(1, own -> Settings.builder().giveUp());
-        site.submit(site.stream(site.pump()), Pump.HANG, 1, 0, SECOND);
+        SimulatedSite site = new SimulatedSite(1, own -> Settings.builder().giveUp());
+        site.submit(site.stream(site.pump()), SimulatedPump.HANG, 1, 0, SECOND);
         site.await(FAILED);
         assertEquals(16, site.world.nowNs() / (double) SECOND, 1);
     }
 
     @Test
     void anOperationThatNeverFinishesIsNamedAndTheStreamsThatFlowAreLeftAlone() {
-        Site site = new Site(1, own -> Settings.builder().deviceReset(noting("reset")));
+        SimulatedSite site = new SimulatedSite(1, own -> Settings.builder().deviceReset(noting("reset")));
         CommandStream stuck = site.stream(site.pump(), "valves", StreamKind.ORDERED);
-        site.every(SECOND, () -> site.submit(stuck, Pump.HANG, ++lastKey, 0, 500 * MILLISECOND));
+        site.every(SECOND, () -> site.submit(stuck, SimulatedPump.HANG, ++lastKey, 0, 500 * MILLISECOND));
         site.listener =
                 result -> assertTrue(result.succeeded() || result.stream().equals("valves"), result::toString);
         pulseEvery(site, 3 * SECOND);
@@ -123,9 +123,9 @@ class SupervisorTest {
 
     @Test
     void aLongCommandWithinItsDeadlineHoldsOffRecoveryFromAnotherStreamsStall() {
-        Site site = new Site(1, own -> Settings.builder().deviceReset(noting("reset")));
-        long move = site.submit(site.stream(site.pump()), Pump.MOVE, 1, 40_000, 50 * SECOND);
-        site.submit(site.stream(site.pump(), "valves", StreamKind.ORDERED), Pump.HANG, 1, 0, SECOND);
+        SimulatedSite site = new SimulatedSite(1, own -> Settings.builder().deviceReset(noting("reset")));
+        long move = site.submit(site.stream(site.pump()), SimulatedPump.MOVE, 1, 40_000, 50 * SECOND);
+        site.submit(site.stream(site.pump(), "valves", StreamKind.ORDERED), SimulatedPump.HANG, 1, 0, SECOND);
 
         assertTrue(site.await(move).succeeded());
         assertEquals(List.of(), actions);
@@ -133,7 +133,7 @@ class SupervisorTest {
 
     @Test
     void anIdleRuntimeIsHealthyEvenAfterALostCommandAndWithItsDeviceOff() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.pump().machine.partitionFor(200 * MILLISECOND);
         assertEquals("UNKNOWN/NO_REPLY", describe(site.await(site.pulse(1, 100 * MILLISECOND))));
         site.awaitNews();
@@ -145,7 +145,7 @@ class SupervisorTest {
 
     @Test
     void aResetThatHelpsIsNotAvailableAgainUntilItsPeriodHasPassed() {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1,
                 own -> Settings.builder()
                         .giveUp()
@@ -177,7 +177,7 @@ class SupervisorTest {
 
     @Test
     void afterAnHourAwayWorkResumesWithNoRestartAndNoResetStorm() {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1, own -> Settings.builder().deviceReset(noting("reset")).slowRedial(Duration.ofSeconds(30)));
         site.pump().service.stop();
         site.every(10 * SECOND, () -> site.pulse(++lastKey, 10 * SECOND));
@@ -198,7 +198,7 @@ class SupervisorTest {
     @ParameterizedTest(name = "it helps: {0}")
     @ValueSource(booleans = {false, true})
     void twoHundredDevicesFailingTogetherCauseOneSystemAction(boolean helps) {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 200,
                 own -> Settings.builder()
                         .giveUp()
@@ -213,7 +213,7 @@ class SupervisorTest {
                 "the outage",
                 () -> site.pumps.stream().noneMatch(pump -> site.device(pump).state() == CONNECTED));
         List<Long> tickets = site.pumps.stream()
-                .map(pump -> site.submit(site.stream(pump), Pump.PULSE, 1, 1, 2 * SECOND))
+                .map(pump -> site.submit(site.stream(pump), SimulatedPump.PULSE, 1, 1, 2 * SECOND))
                 .toList();
 
         tickets.forEach(ticket -> assertEquals(
@@ -224,7 +224,7 @@ class SupervisorTest {
 
     @Test
     void anActionThatThrowsIsJournaledAndRecoveryGoesOn() {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1,
                 own -> Settings.builder().giveUp().redial(QUICK_REDIAL).deviceReset(Remedy.of((device, evidence) -> {
                     throw new IOException("no relay");
@@ -237,7 +237,7 @@ class SupervisorTest {
 
     @Test
     void nothingIsResetAroundAHaltAndTheHaltOutlastsFailure() {
-        Site site = new Site(
+        SimulatedSite site = new SimulatedSite(
                 1,
                 own -> Settings.builder()
                         .giveUp()
@@ -256,8 +256,8 @@ class SupervisorTest {
 
     @Test
     void aHaltCallsOffAResetThatHasNotBegun() {
-        Site site = new Site(1, own -> Settings.builder().deviceReset(noting("reset")));
-        site.submit(site.stream(site.pump()), Pump.HANG, 1, 0, SECOND);
+        SimulatedSite site = new SimulatedSite(1, own -> Settings.builder().deviceReset(noting("reset")));
+        site.submit(site.stream(site.pump()), SimulatedPump.HANG, 1, 0, SECOND);
         site.await(RESETTING);
         site.onHost(site.device()::halt);
         site.await(DeviceState.HALTED);
@@ -267,7 +267,7 @@ class SupervisorTest {
 
     @Test
     void underManualRecoveryNothingIsRedialledUntilRecover() {
-        Site site = new Site(1, own -> Settings.builder().manualRecovery());
+        SimulatedSite site = new SimulatedSite(1, own -> Settings.builder().manualRecovery());
         site.pump().service.stop();
         site.await(FAILED);
         site.pump().service.start();
@@ -280,14 +280,14 @@ class SupervisorTest {
 
     @Test
     void aFullDiskStarvesTheWatchdog() {
-        Site site = new Site();
+        SimulatedSite site = new SimulatedSite();
         site.machine.disk().fillFor(3600 * SECOND);
         pulseEvery(site, 5 * MILLISECOND);
         site.await("a starved watchdog", () -> site.world.nowNs() - site.fedNs > SECOND);
         assertEquals(Stage.JOURNAL, site.detent().health().stalls().get(0).stage());
     }
 
-    private static List<String> journaledSteps(Site site) {
+    private static List<String> journaledSteps(SimulatedSite site) {
         site.world.runFor(100 * MILLISECOND);
         List<String> steps = new ArrayList<>();
         StoreReader.of(site.store()).readAll((buffer, offset, length) -> {

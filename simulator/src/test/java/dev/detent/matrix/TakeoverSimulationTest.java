@@ -13,9 +13,9 @@ import dev.detent.api.Payload;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.log.OpenMode;
-import dev.detent.world.Incarnation;
-import dev.detent.world.Machine;
 import dev.detent.world.Service;
+import dev.detent.world.SimulatedMachine;
+import dev.detent.world.SimulatedProcess;
 import dev.detent.world.World;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +34,7 @@ class TakeoverSimulationTest {
     private static final long KEY_NS = 10 * MILLISECOND;
 
     private World world;
-    private Pump pump;
+    private SimulatedPump pump;
     private SharedJournal journal;
     private int terms;
 
@@ -51,7 +51,7 @@ class TakeoverSimulationTest {
         world = new World(seed, false);
         world.network().vary();
         denied.clear();
-        pump = new Pump(world, "pump");
+        pump = new SimulatedPump(world, "pump");
         pump.afterEffect =
                 () -> assertFalse(denied.contains(pump.effects.get(pump.effects.size() - 1)), "seed " + seed);
         if (seed % 2 == 0) {
@@ -60,7 +60,7 @@ class TakeoverSimulationTest {
         journal = new SharedJournal(world);
         List<Contender> hosts = List.of(new Contender("a"), new Contender("b"));
         for (int mishap = 0; mishap < MISHAPS; mishap++) {
-            world.runFor(world.dice().between(SharedJournal.LEASE_NS, 3 * SharedJournal.LEASE_NS));
+            world.runFor(world.random().between(SharedJournal.LEASE_NS, 3 * SharedJournal.LEASE_NS));
             hosts.stream().filter(Contender::owns).findAny().ifPresent(Contender::strike);
         }
         world.runFor(10 * SharedJournal.LEASE_NS);
@@ -70,7 +70,7 @@ class TakeoverSimulationTest {
     }
 
     private final class Contender {
-        private final Machine machine;
+        private final SimulatedMachine machine;
         private SharedJournal.Term term;
         private Detent host;
         private CommandStream doses;
@@ -80,7 +80,7 @@ class TakeoverSimulationTest {
         private int submissionsAfterDeposal;
 
         Contender(String name) {
-            machine = new Machine(world, name, 0);
+            machine = new SimulatedMachine(world, name, 0);
             Service.Program program = process -> {
                 host = null;
                 term = null;
@@ -95,18 +95,18 @@ class TakeoverSimulationTest {
         }
 
         void strike() {
-            long forNs = world.dice().between(0, 5 * SharedJournal.LEASE_NS);
-            if (world.dice().chance(0.5)) {
+            long forNs = world.random().between(0, 5 * SharedJournal.LEASE_NS);
+            if (world.random().chance(0.5)) {
                 machine.partitionFor(forNs / 2);
             }
-            switch (world.dice().below(3)) {
-                case 0 -> machine.end(Machine.Ending.POWER_CUT);
+            switch (world.random().below(3)) {
+                case 0 -> machine.end(SimulatedMachine.Ending.POWER_CUT);
                 case 1 -> frozenUntilNs = world.nowNs() + forNs;
                 default -> cutUntilNs = world.nowNs() + forNs;
             }
         }
 
-        private int turn(Incarnation process) {
+        private int turn(SimulatedProcess process) {
             if (world.nowNs() < frozenUntilNs) {
                 return 0;
             }
@@ -121,25 +121,25 @@ class TakeoverSimulationTest {
             term.renew();
             if (world.nowNs() >= submitAtNs) {
                 submitAtNs = world.nowNs() + KEY_NS / 2;
-                submit(Math.max(1, world.nowNs() / KEY_NS - world.dice().below(60)));
+                submit(Math.max(1, world.nowNs() / KEY_NS - world.random().below(60)));
                 if (host.isDeposed() && ++submissionsAfterDeposal % 10 == 0) {
-                    machine.end(Machine.Ending.EXIT);
+                    machine.end(SimulatedMachine.Ending.EXIT);
                 }
             }
             return work;
         }
 
-        private boolean reaches(Incarnation process) {
+        private boolean reaches(SimulatedProcess process) {
             return process.isAlive() && world.nowNs() >= Math.max(frozenUntilNs, cutUntilNs);
         }
 
-        private void takeOver(Incarnation process) {
+        private void takeOver(SimulatedProcess process) {
             terms++;
             term = journal.new Term(() -> reaches(process));
-            Detent opened = process.equip(Detent.builder())
-                    .settings(Settings.builder().journal(Site.JOURNAL).build())
+            Detent opened = process.configure(Detent.builder())
+                    .settings(Settings.builder().journal(SimulatedSite.JOURNAL).build())
                     .open(term.store(), OpenMode.OPEN_OR_CREATE);
-            doses = opened.device("pump", pump.machine.address()).stream(Site.STREAM);
+            doses = opened.device("pump", pump.machine.address()).stream(SimulatedSite.STREAM);
             host = opened;
         }
 
@@ -147,7 +147,8 @@ class TakeoverSimulationTest {
             doses.lookup(Key.of(key))
                     .ifPresentOrElse(this::check, () -> assertFalse(pump.effects.contains(key), "never saw " + key));
             long deadlineNs = host.nowNs() + 10 * SharedJournal.LEASE_NS;
-            if (doses.submit(Pump.PULSE, key, new UnsafeBuffer(Payload.of(key)), 0, Long.BYTES, deadlineNs) > 0) {
+            if (doses.submit(SimulatedPump.PULSE, key, new UnsafeBuffer(Payload.of(key)), 0, Long.BYTES, deadlineNs)
+                    > 0) {
                 denied.remove(key);
             }
         }

@@ -21,7 +21,7 @@ final class Traffic extends Wiretap {
     private final Set<Long> submissions = new HashSet<>();
     private boolean carriesRequest;
 
-    Traffic(Site site, String stream) {
+    Traffic(SimulatedSite site, String stream) {
         this.stream = stream;
         site.world.network().tap((from, frame) -> {
             carriesRequest = false;

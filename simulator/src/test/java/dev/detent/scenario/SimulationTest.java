@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.api.Reason;
-import dev.detent.world.Fault;
+import dev.detent.world.FaultType;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -38,7 +38,7 @@ class SimulationTest {
                 Reason.TICKET_TOO_HIGH,
                 Reason.NOT_A_TICKET));
         assertEquals(possible, all.reasons().keySet());
-        assertEquals(EnumSet.allOf(Fault.class), all.faults().keySet());
+        assertEquals(EnumSet.allOf(FaultType.class), all.faults().keySet());
         assertTrue(all.commandsInRuns() > all.commands() / 25, "only " + all.commandsInRuns() + " were sent in runs");
     }
 

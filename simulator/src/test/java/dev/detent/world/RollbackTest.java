@@ -23,8 +23,8 @@ class RollbackTest {
     private static final JournalOptions JOURNAL = JournalOptions.defaults().withSegmentBytes(64 * 1024);
 
     private final World world = new World(0, false);
-    private final Machine host = new Machine(world, "host", 0);
-    private final Machine pump = new Machine(world, "pump", 0);
+    private final SimulatedMachine host = new SimulatedMachine(world, "host", 0);
+    private final SimulatedMachine pump = new SimulatedMachine(world, "pump", 0);
     private int doses;
 
     /** A slow serial line prefers frames of 256 bytes, which one command can fill. */
@@ -60,14 +60,14 @@ class RollbackTest {
                 DeviceDefinition.builder().guarded("dose", call -> doses++).build();
         Service server = new Service(pump, new DeviceProcess(pump, definition, JOURNAL), ending -> {});
         server.start();
-        world.setRate(Fault.FRAME_STRAYED, 1);
+        world.setRate(FaultType.FRAME_STRAYED, 1);
 
         runDetent(detent -> {
             Device device = detent.device("pump", pump.address());
             assertTrue(dose(device, 1).succeeded());
-            pump.end(Machine.Ending.POWER_CUT);
+            pump.end(SimulatedMachine.Ending.POWER_CUT);
             server.start();
-            Machine valve = new Machine(world, "valve", 0);
+            SimulatedMachine valve = new SimulatedMachine(world, "valve", 0);
             world.network().swapAddresses(pump, valve);
             world.after(200 * MILLISECOND, world.network()::restoreAddresses);
             // Long enough for the Hello to leave before the command, and too short for its answer.
@@ -87,15 +87,15 @@ class RollbackTest {
     }
 
     private void runDetent(Consumer<Detent> application) {
-        Incarnation process = host.start();
+        SimulatedProcess process = host.start();
         process.run(() -> {
-            try (Detent detent = process.equip(Detent.builder())
+            try (Detent detent = process.configure(Detent.builder())
                     .settings(Settings.builder().journal(JOURNAL).build())
                     .open(process.store(), OpenMode.OPEN_OR_CREATE)) {
                 application.accept(detent);
             }
         });
-        host.end(Machine.Ending.EXIT);
+        host.end(SimulatedMachine.Ending.EXIT);
         world.runFor(100 * MILLISECOND);
     }
 }

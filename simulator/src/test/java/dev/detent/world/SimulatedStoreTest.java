@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 class SimulatedStoreTest extends StoreContract {
     private final World world = new World(1, false);
-    private final Map<String, Machine> machines = new HashMap<>();
+    private final Map<String, SimulatedMachine> machines = new HashMap<>();
 
     @Override
     protected Store storeAt(String folder) {
@@ -37,15 +37,15 @@ class SimulatedStoreTest extends StoreContract {
     void noLaterFlushWritesWhatAFailedOneLeft() throws IOException {
         Appender file = storeAt("first").prepare("file", 100, Store.Tuning.FAST_FORCE);
         append(file, 1);
-        world.setRate(Fault.DISK_ERROR, 1);
+        world.setRate(FaultType.DISK_ERROR, 1);
         assertThrows(IOException.class, file::force);
         world.stopFaults();
         file.force();
         assertEquals(List.of(), afterPowerCut());
     }
 
-    private Machine machine(String name) {
-        return machines.computeIfAbsent(name, unused -> new Machine(world, name, 0));
+    private SimulatedMachine machine(String name) {
+        return machines.computeIfAbsent(name, unused -> new SimulatedMachine(world, name, 0));
     }
 
     private static void append(Appender file, int number) throws IOException {
@@ -53,7 +53,7 @@ class SimulatedStoreTest extends StoreContract {
     }
 
     private List<Integer> afterPowerCut() throws IOException {
-        world.setRate(Fault.WRITE_DROPPED, 1);
+        world.setRate(FaultType.WRITE_DROPPED, 1);
         machine("first").disk().cutPower();
         List<Integer> numbers = new ArrayList<>();
         storeAt("first").read("file", (bytes, offset, length, end) -> {

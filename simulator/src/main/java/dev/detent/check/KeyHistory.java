@@ -1,0 +1,116 @@
+package dev.detent.check;
+
+import dev.detent.api.Outcome;
+import dev.detent.api.Result;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All that happened to one key, or to one command that has none. */
+public final class KeyHistory {
+    /**
+     * A request to run it left a host.
+     *
+     * @param acknowledgedNs when that host's application had last taken over the answering for a gap
+     */
+    record Send(Moment at, HostMemory memory, long acknowledgedNs) {}
+
+    /**
+     * The application was told something of it.
+     *
+     * @param of the submission that this ends, or null for a resolution, a redelivery or a look-up
+     * @param delivery whether the runtime handed it over as news, as opposed to answering a question
+     */
+    record Report(
+            Moment at,
+            HostMemory memory,
+            Result result,
+            @Nullable SubmitCall of,
+            boolean delivery) {}
+
+    /**
+     * An operator's finding may have been recorded, at some time between these two.
+     *
+     * @param keptBy the journal that has it for certain, because the call returned; otherwise null
+     */
+    record Finding(
+            Moment made,
+            Moment accepted,
+            Outcome outcome,
+            @Nullable HostMemory keptBy) {}
+
+    final StreamHistory stream;
+    final OperationKind kind;
+    final boolean once;
+    final List<SubmitCall> submissions = new ArrayList<>();
+    final List<Send> sends = new ArrayList<>();
+    final List<Execution> executions = new ArrayList<>();
+    final List<Report> reports = new ArrayList<>();
+    final List<Finding> findings = new ArrayList<>();
+    private final Object name;
+
+    /** When the oldest connection was made that was open at one of its submissions. */
+    long connectedSinceNs = Long.MAX_VALUE;
+
+    boolean probeWasUnsure;
+
+    KeyHistory(StreamHistory stream, Object name, OperationKind kind, boolean once) {
+        this.stream = stream;
+        this.name = name;
+        this.kind = kind;
+        this.once = once;
+    }
+
+    public void probeCouldNotTell() {
+        probeWasUnsure = true;
+    }
+
+    /** Whether it has had an effect, as far as can be told just now. */
+    public boolean hasEffect() {
+        return executions.stream().anyMatch(Execution::mayHaveTakenEffect);
+    }
+
+    /** The latest run with this payload that has had an effect. */
+    public @Nullable Execution lastEffectOf(int variant) {
+        List<Execution> effects = effects();
+        effects.removeIf(execution -> execution.variant != variant);
+        return effects.isEmpty() ? null : effects.get(effects.size() - 1);
+    }
+
+    List<Execution> effects() {
+        List<Execution> effects = new ArrayList<>(executions);
+        effects.removeIf(execution -> !execution.tookEffect());
+        return effects;
+    }
+
+    /** The submissions that the run could lawfully have come from, oldest first. */
+    List<SubmitCall> sourcesOf(Execution execution) {
+        List<SubmitCall> sources = new ArrayList<>(submissions);
+        sources.removeIf(source -> source.refused
+                || source.variant != execution.variant
+                || execution.at.isBefore(source.at)
+                || execution.at.ns() > source.startByNs);
+        return sources;
+    }
+
+    /** Whether an operator had by then said something that was not so when it was accepted. */
+    boolean hasWrongFinding(Moment by) {
+        for (Finding finding : findings) {
+            boolean wrong = finding.outcome == Outcome.EXECUTED
+                    ? executions.stream()
+                            .noneMatch(execution -> execution.tookEffect() && execution.at.isBefore(finding.accepted))
+                    : executions.stream()
+                            .anyMatch(execution ->
+                                    execution.mayHaveTakenEffect() && execution.at.isBefore(finding.accepted));
+            if (wrong && finding.made.isBefore(by)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public String toString() {
+        return stream + ":" + name;
+    }
+}

@@ -1,6 +1,0 @@
-package dev.detent.check;
-
-import dev.detent.api.Result;
-
-/** An entry in a host's list of unknowns. */
-public record Unknown(Story story, Result result, boolean sentAsRepeatable) {}
