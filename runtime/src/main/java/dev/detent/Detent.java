@@ -24,9 +24,9 @@ import dev.detent.log.Side;
 import dev.detent.monitor.Counters;
 import dev.detent.monitor.TurnClock;
 import dev.detent.protocol.Announcement;
+import dev.detent.protocol.DialInTransport;
 import dev.detent.protocol.Drivers;
 import dev.detent.protocol.LineContext;
-import dev.detent.protocol.Switchboard;
 import dev.detent.store.Lease;
 import dev.detent.store.Store;
 import dev.detent.wal.Log;
@@ -54,16 +54,16 @@ public final class Detent implements AutoCloseable {
     final Host host;
     private final Counters counters;
     private final Drivers drivers;
-    private final Switchboard switchboard;
+    private final DialInTransport dialIn;
     private final Inbox inbox;
     private final boolean created;
     private final Lease lease;
     private final Supplier<String> journalTrouble;
     private volatile @Nullable OperatorDesk desk;
 
-    private Detent(Host host, LineContext context, Switchboard switchboard, Log log) {
+    private Detent(Host host, LineContext context, DialInTransport dialIn, Log log) {
         this.host = host;
-        this.switchboard = switchboard;
+        this.dialIn = dialIn;
         counters = context.counters();
         drivers = context.drivers();
         created = log.created();
@@ -161,7 +161,7 @@ public final class Detent implements AutoCloseable {
     }
 
     private DeviceListener listen(String address, CallerId callers, @Nullable Predicate<String> admits) {
-        return new DeviceListener(host, switchboard, counters, Address.parse(address), callers, admits);
+        return new DeviceListener(host, dialIn, counters, Address.parse(address), callers, admits);
     }
 
     /** Like {@link #device(String, String)}, for one that may have a new address. If it is not the same device, keys can run on both. */
@@ -363,9 +363,9 @@ public final class Detent implements AutoCloseable {
             HostLedger ledger = new HostLedger();
             Log log = openLog(store, Side.HOST, mode, settings.journal(), ledger);
             TurnClock clock = new TurnClock(machine.clock(), machine.wallClock());
-            Switchboard links = null;
+            DialInTransport links = null;
             try {
-                links = new Switchboard(transport.get(), clock);
+                links = new DialInTransport(transport.get(), clock);
                 machine.background().accept(log);
                 warmUpOnce();
                 LineContext context = new LineContext(

@@ -7,8 +7,8 @@ import dev.detent.link.Address;
 import dev.detent.link.CallerId;
 import dev.detent.link.Listener;
 import dev.detent.monitor.Counters;
-import dev.detent.protocol.Switchboard;
-import dev.detent.protocol.Switchboard.Call;
+import dev.detent.protocol.DialInTransport;
+import dev.detent.protocol.DialInTransport.Incoming;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -28,14 +28,14 @@ public final class DeviceListener implements AutoCloseable {
     private final Listener listener;
 
     /** The calls that the application has yet to be asked about. They and the next field are the engine thread's. */
-    private final Set<Call> strangers = new LinkedHashSet<>();
+    private final Set<Incoming> strangers = new LinkedHashSet<>();
 
     private boolean asking;
     private volatile String lastRefusal = "";
 
     DeviceListener(
             Host host,
-            Switchboard switchboard,
+            DialInTransport dialIn,
             Counters counters,
             Address address,
             CallerId callerId,
@@ -46,7 +46,7 @@ public final class DeviceListener implements AutoCloseable {
         try {
             listener = host.query(engine -> {
                 try {
-                    return switchboard.answer(address, callerId, new Reception(engine.directory()));
+                    return dialIn.acceptDevices(address, callerId, new AdmittingHandler(engine.directory()));
                 } catch (UncheckedIOException e) {
                     // The engine would take it for a broken invariant.
                     throw new IllegalStateException(e);
@@ -80,10 +80,10 @@ public final class DeviceListener implements AutoCloseable {
     /** Runs beside the engine, and one at a time, until no stranger is left. */
     private void askApplication(Predicate<String> decision) {
         try {
-            for (List<Call> calls = takeStrangers(); !calls.isEmpty(); calls = takeStrangers()) {
-                List<Call> asked = calls;
+            for (List<Incoming> calls = takeStrangers(); !calls.isEmpty(); calls = takeStrangers()) {
+                List<Incoming> asked = calls;
                 List<String> objections = new ArrayList<>();
-                asked.forEach(call -> objections.add(objection(decision, call.name())));
+                asked.forEach(incoming -> objections.add(objection(decision, incoming.name())));
                 host.run(engine -> {
                     for (int i = 0; i < asked.size(); i++) {
                         settle(engine.directory(), asked.get(i), objections.get(i));
@@ -95,9 +95,9 @@ public final class DeviceListener implements AutoCloseable {
         }
     }
 
-    private List<Call> takeStrangers() {
+    private List<Incoming> takeStrangers() {
         return host.query(engine -> {
-            List<Call> calls = List.copyOf(strangers);
+            List<Incoming> calls = List.copyOf(strangers);
             strangers.clear();
             asking = !calls.isEmpty();
             return calls;
@@ -112,27 +112,27 @@ public final class DeviceListener implements AutoCloseable {
         }
     }
 
-    private static void settle(Directory directory, Call call, String objection) {
-        String refusal = objection.isEmpty() ? directory.admit(call.name()) : objection;
+    private static void settle(Directory directory, Incoming incoming, String objection) {
+        String refusal = objection.isEmpty() ? directory.admit(incoming.name()) : objection;
         if (!refusal.isEmpty()) {
-            call.refuse(refusal);
+            incoming.refuse(refusal);
         }
     }
 
-    private final class Reception implements Switchboard.Reception {
+    private final class AdmittingHandler implements DialInTransport.PendingHandler {
         private final Directory directory;
 
-        Reception(Directory directory) {
+        AdmittingHandler(Directory directory) {
             this.directory = directory;
         }
 
         @Override
-        public void onUnexpected(Call call) {
+        public void onUnexpected(Incoming incoming) {
             Predicate<String> decision = admits;
-            if (directory.knowsCaller(call.name())) {
-                settle(directory, call, "");
+            if (directory.knowsCaller(incoming.name())) {
+                settle(directory, incoming, "");
             } else if (decision != null) {
-                strangers.add(call);
+                strangers.add(incoming);
                 if (!asking) {
                     asking = true;
                     directory.runAside(() -> askApplication(decision));
@@ -141,11 +141,11 @@ public final class DeviceListener implements AutoCloseable {
         }
 
         @Override
-        public void onRefused(Call call, String cause) {
-            strangers.remove(call);
+        public void onRefused(Incoming incoming, String cause) {
+            strangers.remove(incoming);
             counters.increment(Counter.CALLS_REFUSED);
-            lastRefusal =
-                    (call.name().isEmpty() ? "a connection" : "'" + call.name() + "'") + " was turned away: " + cause;
+            lastRefusal = (incoming.name().isEmpty() ? "a connection" : "'" + incoming.name() + "'")
+                    + " was turned away: " + cause;
         }
     }
 }

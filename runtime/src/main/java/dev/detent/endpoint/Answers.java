@@ -92,7 +92,9 @@ final class Answers {
         }
         boolean sent = end == jobs.head() + 1 ? last(stream, oldest) : sendRun(stream, oldest, end, length);
         // A host that is gone, or has been replaced, must not hold up the stream.
-        if (!sent && to.responder().isOpen() && stream.fence().isOwnedBy(to.session().token)) {
+        if (!sent
+                && to.responder().isOpen()
+                && stream.fence().isOwnedBy(to.session().token())) {
             return false;
         }
         for (; jobs.head() < end; jobs.release()) {

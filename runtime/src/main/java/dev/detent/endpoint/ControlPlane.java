@@ -7,7 +7,7 @@ import dev.detent.handler.ServedOperation;
 import dev.detent.health.Counter;
 import dev.detent.monitor.Counters;
 import dev.detent.monitor.TurnClock;
-import dev.detent.protocol.Acquaintance;
+import dev.detent.protocol.DeviceVerifier;
 import dev.detent.protocol.Session;
 import dev.detent.wire.ControlAnswerEncoder;
 import dev.detent.wire.HelloDecoder;
@@ -105,7 +105,7 @@ final class ControlPlane {
                 && blockLength >= HelloDecoder.BLOCK_LENGTH
                 && hello.storeId() != 0
                 && hello.storeId() != storeId
-                && hello.identityCrc() == Acquaintance.crcOf(definition.identity());
+                && hello.identityCrc() == DeviceVerifier.crcOf(definition.identity());
     }
 
     /** Whether the session may make requests. If not, its host is told. */

@@ -47,27 +47,26 @@ final class DeviceFence {
     Session issueToken(Session hello) {
         Session welcomed = new Session();
         welcomed.set(hello);
-        welcomed.bootId = bootId;
-        welcomed.token = ++lastToken;
+        welcomed.setDevice(bootId, ++lastToken);
         return welcomed;
     }
 
     boolean isOfThisBoot(Session from) {
-        return from.bootId == bootId;
+        return from.bootId() == bootId;
     }
 
     /** Whether the token is one of this boot's that no halt or resume has fenced. */
     boolean admits(Session from) {
-        return isOfThisBoot(from) && from.token >= fenceToken && from.token <= lastToken;
+        return isOfThisBoot(from) && from.token() >= fenceToken && from.token() <= lastToken;
     }
 
     /** Whether a halt or resume came after this request, whose token was admitted. */
     boolean isFenced(Session from, long requestId) {
-        return from.token == fenceToken && requestId <= fenceRequestId;
+        return from.token() == fenceToken && requestId <= fenceRequestId;
     }
 
     void raiseTo(Session from, long requestId) {
-        fenceToken = from.token;
+        fenceToken = from.token();
         fenceRequestId = requestId;
     }
 }

@@ -82,7 +82,7 @@ final class Intake {
         if (stream == null || (isRecorded(request) && answerForKey(stream, request, question))) {
             return;
         }
-        Job job = stream.jobs().find(request.address().session().token, request.position());
+        Job job = stream.jobs().find(request.address().session().token(), request.position());
         if (job == null) {
             answers.verdict(stream, request, Verdict.NO_RECORD);
         } else if (job.isIn(JobPhase.ANSWERED)) {

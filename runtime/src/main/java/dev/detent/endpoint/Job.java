@@ -53,7 +53,7 @@ final class Job extends Work {
                 operationIndex);
         request.copyPayloadTo(bytes());
         opcode = request.opcode();
-        token = request.address().session().token;
+        token = request.address().session().token();
         position = request.position();
         acceptedNs = nowNs;
         startByNs = request.startByNs();

@@ -128,14 +128,14 @@ final class JournalHandshake {
 
     /** For a stream's first key under a token, with a record or without. It comes before {@link #onKey}. */
     void onFirstKey(Session from, DeviceStream stream) {
-        if (from.instance == instance && journalId != UNNAMED) {
-            ledger.hosts().recordUse(recorder, stream.index(), journalId, from.bootId + from.token);
+        if (from.instance() == instance && journalId != UNNAMED) {
+            ledger.hosts().recordUse(recorder, stream.index(), journalId, from.bootId() + from.token());
         }
     }
 
     private void meet(Session from, long itsJournalId) {
-        if (from.instance != instance || itsJournalId != journalId) {
-            instance = from.instance;
+        if (from.instance() != instance || itsJournalId != journalId) {
+            instance = from.instance();
             journalId = itsJournalId;
             hostMark = Marks.NONE;
             recordedMark = Marks.NONE;

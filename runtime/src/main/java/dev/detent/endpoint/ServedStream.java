@@ -77,7 +77,7 @@ final class ServedStream extends ReadyQueue.Member {
 
     /** The position up to which all have had their last answer, if the jobs before this one have. */
     long answered(Session to, long firstUnanswered) {
-        if (!fence.isOwnedBy(to.token)) {
+        if (!fence.isOwnedBy(to.token())) {
             return 0;
         }
         if (firstUnanswered == jobs.tail()) {

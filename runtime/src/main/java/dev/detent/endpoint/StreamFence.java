@@ -18,12 +18,12 @@ final class StreamFence {
 
     /** Lets a request pass only if it is above all that have passed before. */
     Passage pass(Session from, long requestId) {
-        if (from.token < token) {
-            return from.instance == instance ? Passage.STALE : Passage.OTHER_OWNER;
+        if (from.token() < token) {
+            return from.instance() == instance ? Passage.STALE : Passage.OTHER_OWNER;
         }
-        if (from.token > token) {
-            token = from.token;
-            instance = from.instance;
+        if (from.token() > token) {
+            token = from.token();
+            instance = from.instance();
             taken = 0;
             hasKeys = false;
         } else if (requestId <= lastRequestId) {
@@ -60,6 +60,6 @@ final class StreamFence {
 
     /** To an earlier owner it claims everything, so that nothing is sent again on its word. */
     long taken(Session to) {
-        return isOwnedBy(to.token) ? taken : Long.MAX_VALUE;
+        return isOwnedBy(to.token()) ? taken : Long.MAX_VALUE;
     }
 }

@@ -7,8 +7,8 @@ import dev.detent.hotpath.ReadyQueue;
 import dev.detent.ledger.HostStream;
 import dev.detent.monitor.Counters;
 import dev.detent.monitor.TurnClock;
-import dev.detent.protocol.Acquaintance;
 import dev.detent.protocol.DeviceProfile;
+import dev.detent.protocol.DeviceVerifier;
 import dev.detent.protocol.Line;
 import dev.detent.protocol.Offer;
 import dev.detent.protocol.Request;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connection extends ReadyQueue.Member {
     private final ReadyQueue<Connection> unflushed;
-    private final Acquaintance acquaintance;
+    private final DeviceVerifier verifier;
     private final Allowance allowance;
     private final HostJournal journal;
     private final TurnClock clock;
@@ -39,8 +39,8 @@ final class Connection extends ReadyQueue.Member {
     private int gathered;
 
     /** It joins the given queue whenever it has gathered something to send. */
-    Connection(EngineContext context, Acquaintance acquaintance, ReadyQueue<Connection> unflushed) {
-        this.acquaintance = acquaintance;
+    Connection(EngineContext context, DeviceVerifier verifier, ReadyQueue<Connection> unflushed) {
+        this.verifier = verifier;
         this.unflushed = unflushed;
         journal = context.journal();
         clock = context.clock();
@@ -91,12 +91,12 @@ final class Connection extends ReadyQueue.Member {
     }
 
     Reason whyDown() {
-        return acquaintance.impostor().isEmpty() ? Reason.UNREACHABLE : Reason.WRONG_DEVICE;
+        return verifier.impostor().isEmpty() ? Reason.UNREACHABLE : Reason.WRONG_DEVICE;
     }
 
     /** The device has a record in this stream that this journal never caused. */
     void onRecordOfOthers(HostStream stream) {
-        acquaintance.onRecordOfOthers(stream);
+        verifier.onRecordOfOthers(stream);
     }
 
     /** What the connected device says of the operation, or null. */

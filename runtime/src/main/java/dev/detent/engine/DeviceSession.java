@@ -8,9 +8,9 @@ import dev.detent.ledger.HostDevice;
 import dev.detent.ledger.HostStream;
 import dev.detent.link.Address;
 import dev.detent.monitor.DeviceVitals;
-import dev.detent.protocol.Acquaintance;
 import dev.detent.protocol.Answer;
 import dev.detent.protocol.DeviceProfile;
+import dev.detent.protocol.DeviceVerifier;
 import dev.detent.protocol.Line;
 import dev.detent.protocol.LineListener;
 import dev.detent.run.RunReader;
@@ -30,7 +30,7 @@ public final class DeviceSession implements LineListener {
     private final List<StreamSession> streams = new ArrayList<>();
     private final List<StreamSession> streamsOfAllDevices;
     private final Timers.Timer timer;
-    private final Acquaintance acquaintance;
+    private final DeviceVerifier verifier;
     private final Connection connection;
     private final Dialer dialer;
     private final HaltLatch halt;
@@ -48,13 +48,13 @@ public final class DeviceSession implements LineListener {
         this.device = device;
         this.streamsOfAllDevices = streamsOfAllDevices;
         timer = context.timers().add(this::onTime);
-        acquaintance = context.journal().acquaintanceWith(device);
-        connection = new Connection(context, acquaintance, unflushed);
+        verifier = context.journal().verifierOf(device);
+        connection = new Connection(context, verifier, unflushed);
         dialer = new Dialer(context, connection, timer);
         halt = new HaltLatch(context, device, connection, dialer, timer);
         supervisor = new Supervisor(context, device, connection, dialer, halt, recovery, timer);
-        vitals = context.counters()
-                .addDevice(device.name(), supervisor::state, supervisor::trouble, acquaintance::impostor);
+        vitals =
+                context.counters().addDevice(device.name(), supervisor::state, supervisor::trouble, verifier::impostor);
     }
 
     public HostDevice device() {
@@ -93,7 +93,7 @@ public final class DeviceSession implements LineListener {
 
     /** If it is open elsewhere, live commands meet the move as they would a lost connection. */
     void open(Lines lines, Address address) {
-        Line line = lines.open(address, this, acquaintance);
+        Line line = lines.open(address, this, verifier);
         if (isOpen()) {
             close();
         }
@@ -107,7 +107,7 @@ public final class DeviceSession implements LineListener {
         connection.closeLine();
         forgetConnection();
         vitals.unreachable.end();
-        acquaintance.forgetImpostor();
+        verifier.forgetImpostor();
     }
 
     void retire() {
@@ -170,7 +170,7 @@ public final class DeviceSession implements LineListener {
 
     /** Takes whatever answers next at the device's address for the device. */
     void replace() {
-        acquaintance.replace();
+        verifier.replace();
         recover();
     }
 

@@ -9,7 +9,7 @@ import dev.detent.ledger.HostRecorder;
 import dev.detent.ledger.JournalOutput;
 import dev.detent.ledger.Marks;
 import dev.detent.ledger.Origin;
-import dev.detent.protocol.Acquaintance;
+import dev.detent.protocol.DeviceVerifier;
 import dev.detent.protocol.LineContext;
 import dev.detent.store.Lease;
 import dev.detent.wal.Journal;
@@ -62,8 +62,8 @@ final class HostJournal {
         return index;
     }
 
-    Acquaintance acquaintanceWith(HostDevice device) {
-        return new Acquaintance(device, ledger, recorder, output, marks, gaps);
+    DeviceVerifier verifierOf(HostDevice device) {
+        return new DeviceVerifier(device, ledger, recorder, output, marks, gaps);
     }
 
     /** The batch that holds the last record. */

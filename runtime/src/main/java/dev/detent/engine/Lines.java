@@ -4,8 +4,8 @@ import dev.detent.driver.Driver;
 import dev.detent.fieldbus.ModbusDriver;
 import dev.detent.link.Address;
 import dev.detent.link.UnknownSchemeException;
-import dev.detent.protocol.Acquaintance;
 import dev.detent.protocol.DetentLine;
+import dev.detent.protocol.DeviceVerifier;
 import dev.detent.protocol.DriverLines;
 import dev.detent.protocol.Drivers;
 import dev.detent.protocol.Line;
@@ -48,11 +48,11 @@ public final class Lines {
         }
     }
 
-    Line open(Address address, LineListener listener, Acquaintance acquaintance) {
+    Line open(Address address, LineListener listener, DeviceVerifier verifier) {
         Driver driver = drivers.of(address);
         return driver != null
-                ? driven.open(driver, address, listener, acquaintance)
-                : new DetentLine(context, address, listener, acquaintance);
+                ? driven.open(driver, address, listener, verifier)
+                : new DetentLine(context, address, listener, verifier);
     }
 
     /** Passes on what drivers have reported, and returns how many things that was. */

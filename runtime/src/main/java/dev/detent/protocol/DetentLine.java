@@ -13,23 +13,23 @@ public final class DetentLine implements Line {
     private final LineContext context;
     private final Address address;
     private final LineListener listener;
-    private final Acquaintance acquaintance;
+    private final DeviceVerifier verifier;
     private final RoundTrip roundTrip = new RoundTrip();
     private long generation;
     private @Nullable HostConnection connection;
 
-    public DetentLine(LineContext context, Address address, LineListener listener, Acquaintance acquaintance) {
+    public DetentLine(LineContext context, Address address, LineListener listener, DeviceVerifier verifier) {
         context.transport().check(address);
         this.context = context;
         this.address = address;
         this.listener = listener;
-        this.acquaintance = acquaintance;
+        this.verifier = verifier;
     }
 
     @Override
     public void connect() {
         disconnect();
-        connection = new HostConnection(context, address, ++generation, listener, acquaintance, roundTrip);
+        connection = new HostConnection(context, address, ++generation, listener, verifier, roundTrip);
     }
 
     @Override

@@ -30,7 +30,7 @@ final class DriverLine implements Line, ChannelContext {
 
     private final DriverLines lines;
     private final LineListener listener;
-    private final Acquaintance acquaintance;
+    private final DeviceVerifier verifier;
     private final String place;
     private final Channel channel;
     private final List<DriverStream> streams = new ArrayList<>();
@@ -81,10 +81,10 @@ final class DriverLine implements Line, ChannelContext {
         }
     }
 
-    DriverLine(DriverLines lines, Driver driver, Address address, LineListener listener, Acquaintance acquaintance) {
+    DriverLine(DriverLines lines, Driver driver, Address address, LineListener listener, DeviceVerifier verifier) {
         this.lines = lines;
         this.listener = listener;
-        this.acquaintance = acquaintance;
+        this.verifier = verifier;
         place = driver.identity(address);
         channel = driver.open(address, this);
     }
@@ -278,10 +278,10 @@ final class DriverLine implements Line, ChannelContext {
         boolean remembers = !profile.keysRememberedFor().isZero();
         long storeId = records || !remembers
                 ? profile.storeId()
-                : acquaintance.storeIdOr(lines.random().nextLong(1L << Integer.SIZE, Long.MAX_VALUE));
+                : verifier.storeIdOr(lines.random().nextLong(1L << Integer.SIZE, Long.MAX_VALUE));
         String objection = records || remembers
-                ? acquaintance.meet(profile.identity(), storeId, profile.mark())
-                : profile.identity().isEmpty() ? null : acquaintance.meet(profile.identity());
+                ? verifier.meet(profile.identity(), storeId, profile.mark())
+                : profile.identity().isEmpty() ? null : verifier.meet(profile.identity());
         if (objection != null) {
             hangUp(objection);
             return;
@@ -348,16 +348,16 @@ final class DriverLine implements Line, ChannelContext {
 
     @Override
     public @Nullable String objectionTo(String identity, long storeId) {
-        return acquaintance.objectionTo(identity, storeId);
+        return verifier.objectionTo(identity, storeId);
     }
 
     @Override
     public void noteMark(long mark) {
-        acquaintance.onMark(mark);
+        verifier.onMark(mark);
     }
 
     @Override
     public boolean knowsHigherMark(long storeId, long mark) {
-        return acquaintance.remembersMoreOf(storeId, mark);
+        return verifier.remembersMoreOf(storeId, mark);
     }
 }

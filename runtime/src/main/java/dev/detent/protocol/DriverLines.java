@@ -31,8 +31,8 @@ public final class DriverLines implements DriverHost {
         context.drivers().beforeClose(this::close);
     }
 
-    public Line open(Driver driver, Address address, LineListener listener, Acquaintance acquaintance) {
-        return new DriverLine(this, driver, address, listener, acquaintance);
+    public Line open(Driver driver, Address address, LineListener listener, DeviceVerifier verifier) {
+        return new DriverLine(this, driver, address, listener, verifier);
     }
 
     /** Hands the engine what has been reported so far, and returns how many things that was. */

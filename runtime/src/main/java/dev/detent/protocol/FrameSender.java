@@ -69,10 +69,10 @@ public final class FrameSender extends ReadyQueue.Member {
         if (envelope.buffer() == null || !session.matches(framed)) {
             framed.set(session);
             envelope.wrapAndApplyHeader(buffer(), at, header)
-                    .instance(session.instance)
-                    .generation(session.generation)
-                    .bootId(session.bootId)
-                    .token(session.token);
+                    .instance(session.instance())
+                    .generation(session.generation())
+                    .bootId(session.bootId())
+                    .token(session.token());
         }
         envelope.clockNs(clock.statedNs());
     }

@@ -64,7 +64,7 @@ final class Greeting {
         for (Offered offer : offered) {
             boolean durable = offer.records == WireRecords.DURABLE;
             boolean once = offer.effect != WireEffect.READ && offer.effect != WireEffect.REPEATABLE;
-            long memoryId = durable ? welcome.storeId() : offer.records == WireRecords.VOLATILE ? session.bootId : 0;
+            long memoryId = durable ? welcome.storeId() : offer.records == WireRecords.VOLATILE ? session.bootId() : 0;
             offers.put(
                     offer.name,
                     memoryId == HostKey.NOT_IN_DOUBT || memoryId == HostKey.UNRECORDED
@@ -72,8 +72,8 @@ final class Greeting {
                             : new Offer(offer.opcode, once, durable, memoryId));
         }
         profile = new DeviceProfile(
-                session.generation,
-                session.bootId,
+                session.generation(),
+                session.bootId(),
                 welcome.storeId(),
                 Math.min(welcome.maxPayload(), FrameSizes.payloadRoom(maxFrame)),
                 Math.max(1, welcome.queueDepth()),

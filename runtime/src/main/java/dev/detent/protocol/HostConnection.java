@@ -35,7 +35,7 @@ final class HostConnection extends FrameReceiver {
     private final LineContext context;
     private final TurnClock clock;
     private final LineListener listener;
-    private final Acquaintance acquaintance;
+    private final DeviceVerifier verifier;
     private final Link link;
     private final FrameSender out;
     private final RequestWriter requests;
@@ -63,19 +63,18 @@ final class HostConnection extends FrameReceiver {
             Address address,
             long generation,
             LineListener listener,
-            Acquaintance acquaintance,
+            DeviceVerifier verifier,
             RoundTrip roundTrip) {
         super(context.counters());
         this.context = context;
         this.listener = listener;
-        this.acquaintance = acquaintance;
+        this.verifier = verifier;
         clock = context.clock();
         heartbeat = new Heartbeat(context.settings(), clock, roundTrip);
         dialledByDevice = CallerId.isDialIn(address);
         deviceClock = new DeviceClock(clock, context.settings().driftPpm(), READING_LIFE * heartbeat.intervalNs());
         firstNonce = context.random().nextLong();
-        session.instance = context.instance();
-        session.generation = generation;
+        session.setHost(context.instance(), generation);
         dialedNs = clock.nowNs();
         link = context.transport().connect(address, this);
         out = new FrameSender(link, clock);
@@ -140,7 +139,7 @@ final class HostConnection extends FrameReceiver {
                             });
         } else if (stage != Stage.DIALING && heartbeat.takeCall()) {
             if (stage == Stage.GREETING) {
-                requests.hello(firstNonce + helloTimesNs.size(), acquaintance);
+                requests.hello(firstNonce + helloTimesNs.size(), verifier);
                 helloTimesNs.addLong(clock.nowNs());
             } else {
                 requests.control(PING_ID, Signal.PING);
@@ -186,9 +185,9 @@ final class HostConnection extends FrameReceiver {
     protected void onMessages(Session from, long deviceNs, MessageCursor messages) {
         if (stage == Stage.READY && from.matches(session)) {
             onSessionFrame(deviceNs, messages);
-        } else if (from.instance != session.instance) {
+        } else if (from.instance() != session.instance()) {
             context.counters().increment(Counter.OLD_INSTANCE);
-        } else if (stage == Stage.GREETING && from.generation == session.generation) {
+        } else if (stage == Stage.GREETING && from.generation() == session.generation()) {
             onGreeting(from, deviceNs, messages);
         } else {
             context.counters().increment(Counter.OLD_GENERATION);
@@ -210,14 +209,14 @@ final class HostConnection extends FrameReceiver {
         if (greeting == null) {
             return;
         }
-        String refusal = acquaintance.meet(greeting.introduction);
+        String refusal = verifier.meet(greeting.introduction);
         if (refusal != null) {
             fail(refusal);
             return;
         }
         out.limitFrames(greeting.maxFrame);
         if (greeting.introduction.remembersHosts()) {
-            out.sendMarks(acquaintance.markSender(session.instance));
+            out.sendMarks(verifier.markSender(session.instance()));
         }
         session.set(from);
         stage = Stage.READY;
@@ -246,7 +245,7 @@ final class HostConnection extends FrameReceiver {
             case ControlAnswerDecoder.TEMPLATE_ID ->
                 onSignalAnswered(controlAnswer.wrap(message.buffer(), message.blockOffset(), message.blockLength(), 0));
             case DeviceMarkDecoder.TEMPLATE_ID ->
-                acquaintance.onMark(deviceMark
+                verifier.onMark(deviceMark
                         .wrap(message.buffer(), message.blockOffset(), message.blockLength(), 0)
                         .mark());
             case UnwelcomeDecoder.TEMPLATE_ID -> fail("the device has restarted, or another host halted it");

@@ -35,10 +35,10 @@ public final class MarkSender {
 
     /** Adds a mark to a frame that has just been opened, if one is due. */
     void offer(FrameSender out, Session session, long nowNs) {
-        if (nowNs < quietUntilNs || session.instance != instance) {
+        if (nowNs < quietUntilNs || session.instance() != instance) {
             return;
         }
-        if (side == Side.DEVICE && session.bootId != marks.instance()) {
+        if (side == Side.DEVICE && session.bootId() != marks.instance()) {
             // An Unwelcome's envelope may name an earlier boot, and the host would take the mark for that boot's.
             return;
         }

@@ -26,7 +26,7 @@ final class RequestWriter {
         this.session = session;
     }
 
-    boolean hello(long nonce, Acquaintance device) {
+    boolean hello(long nonce, DeviceVerifier device) {
         int at = out.append(session, HelloEncoder.BLOCK_LENGTH);
         if (at != FrameSender.NO_ROOM) {
             device.describe(new HelloEncoder()

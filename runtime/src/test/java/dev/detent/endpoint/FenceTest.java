@@ -16,7 +16,7 @@ class FenceTest {
 
     private Session greet(long instance) {
         Session hello = new Session();
-        hello.instance = instance;
+        hello.setHost(instance, 0);
         return device.issueToken(hello);
     }
 
@@ -61,9 +61,9 @@ class FenceTest {
         Session first = greet(1);
         Session unissued = greet(1);
         assertTrue(device.admits(first));
-        unissued.token++;
+        unissued.setDevice(unissued.bootId(), unissued.token() + 1);
         assertFalse(device.admits(unissued));
-        first.bootId++;
+        first.setDevice(first.bootId() + 1, first.token());
         assertFalse(device.admits(first));
     }
 

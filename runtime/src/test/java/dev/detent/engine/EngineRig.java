@@ -73,7 +73,7 @@ final class EngineRig {
         journal.recorder().streamNamed(0, device, StreamKind.ORDERED, "doses");
         stream = ledger.streams().get(0);
         timer = context.timers().add(() -> TurnClock.NEVER);
-        connection = new Connection(context, journal.acquaintanceWith(device), new ReadyQueue<>());
+        connection = new Connection(context, journal.verifierOf(device), new ReadyQueue<>());
         connection.use(line);
         dialer = new Dialer(context, connection, timer);
         halt = new HaltLatch(context, device, connection, dialer, timer);

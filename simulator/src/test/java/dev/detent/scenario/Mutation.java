@@ -11,8 +11,8 @@ enum Mutation {
 
     R2_AN_EARLIER_REQUEST_IS_NOT_FENCED(runtime("endpoint/StreamFence", "(requestId <= lastRequestId)", "(false)")),
     R2_AN_EARLIER_TOKEN_IS_NOT_FENCED(
-            runtime("endpoint/StreamFence", "(from.token < token)", "(false)"),
-            runtime("endpoint/StreamFence", "(from.token > token)", "(from.token != token)")),
+            runtime("endpoint/StreamFence", "(from.token() < token)", "(false)"),
+            runtime("endpoint/StreamFence", "(from.token() > token)", "(from.token() != token)")),
 
     R3_A_REFUSAL_COMES_BEFORE_THE_KEY(runtime(
             "endpoint/Intake",
@@ -85,17 +85,17 @@ enum Mutation {
             "engine/Command", "&& isJustAfter(later.deadlineWithinLimit(admittedNs), deadlineNs, admittedNs)", "")),
 
     R11_ANY_DEVICE_IS_TAKEN_FOR_THE_RIGHT_ONE(
-            runtime("protocol/Acquaintance", "impostor = findImpostor(said);", "impostor = \"\";")),
+            runtime("protocol/DeviceVerifier", "impostor = findImpostor(said);", "impostor = \"\";")),
     R11_ANOTHER_DEVICES_STORE_IS_NOT_RECOGNISED(
-            runtime("protocol/Acquaintance", "return known.bootId() != 0", "return false && known.bootId() != 0")),
-    R11_A_NEW_IDENTITY_IS_ACCEPTED(runtime("protocol/Acquaintance", "if (known.identity().isEmpty())", "if (true)")),
+            runtime("protocol/DeviceVerifier", "return known.bootId() != 0", "return false && known.bootId() != 0")),
+    R11_A_NEW_IDENTITY_IS_ACCEPTED(runtime("protocol/DeviceVerifier", "if (known.identity().isEmpty())", "if (true)")),
 
     R12_A_DEVICE_MISSES_ITS_ROLLBACK(
             runtime("endpoint/JournalHandshake", "marks.lacks(hello.bootId(), hello.mark())", "false")),
     R12_A_HOST_MISSES_ITS_ROLLBACK(
-            runtime("protocol/Acquaintance", "marks.lacks(said.hostInstance(), said.hostMark())", "false")),
+            runtime("protocol/DeviceVerifier", "marks.lacks(said.hostInstance(), said.hostMark())", "false")),
     R12_ANOTHER_JOURNALS_USE_IS_IGNORED(
-            runtime("protocol/Acquaintance", "gaps.onUseByOthers(device, stream, use)", "{}")),
+            runtime("protocol/DeviceVerifier", "gaps.onUseByOthers(device, stream, use)", "{}")),
     R12_A_TAKEN_STREAM_IS_VOUCHED_FOR(runtime(
             "engine/StreamSession",
             "progress.onTaken(); journal.gaps().onUseByOthers(stream);",

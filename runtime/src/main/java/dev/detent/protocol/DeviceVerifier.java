@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Holds each greeting against what the host remembers of one device, before anything is sent to it: whether it is the
  * right device, and whether either side's journal has been put back to a snapshot.
  */
-public final class Acquaintance {
+public final class DeviceVerifier {
     /** No identity has this CRC. */
     private static final long REPLACED = -1;
 
@@ -34,7 +34,7 @@ public final class Acquaintance {
     private boolean namesUses = true;
     private volatile String impostor = "";
 
-    public Acquaintance(
+    public DeviceVerifier(
             HostDevice device, HostLedger ledger, HostRecorder recorder, JournalOutput output, Marks marks, Gaps gaps) {
         this.device = device;
         this.ledger = ledger;

@@ -21,54 +21,54 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A host's transport, with links to {@code dial-in:NAME} added. Each connection that a device makes is a {@link Call}. It
- * waits in a bounded lobby until it has a name and a link of that name wants it, and is then put through.
+ * A host's transport, with links to {@code dial-in:NAME} added. A connection that a device makes is pending until it has
+ * given its name and the host has a link of that name for it. It then carries that link. Few may be pending, and not for long.
  */
-public final class Switchboard implements Transport {
-    static final int LOBBY_PLACES = 1024;
-    static final long LOBBY_NS = TimeUnit.SECONDS.toNanos(10);
+public final class DialInTransport implements Transport {
+    static final int MAX_PENDING = 1024;
+    static final long PENDING_LIMIT_NS = TimeUnit.SECONDS.toNanos(10);
 
-    /** Hears of the calls at one listener that are not put through at once, within a poll. */
-    public interface Reception {
-        /** No link waits for this call's name. Unless one is made soon, the call is refused. */
-        void onUnexpected(Call call);
+    /** Hears of the connections at one listener that get no link at once, within a poll. */
+    public interface PendingHandler {
+        /** No link waits for this connection's name. Unless one is made soon, the connection is refused. */
+        void onUnexpected(Incoming incoming);
 
-        /** The call has left the lobby, and was not put through. */
-        void onRefused(Call call, String cause);
+        /** The connection has been closed, and never got a link. */
+        void onRefused(Incoming incoming, String cause);
     }
 
     private final Transport links;
     private final TurnClock clock;
-    private final Map<String, Extension> extensions = new HashMap<>();
+    private final Map<String, DialInLink> dialInLinks = new HashMap<>();
 
     /** The oldest comes first. */
-    private final Set<Call> lobby = new LinkedHashSet<>();
+    private final Set<Incoming> pending = new LinkedHashSet<>();
 
-    private final Map<String, Call> lobbyByName = new HashMap<>();
+    private final Map<String, Incoming> pendingByName = new HashMap<>();
 
-    /** Those that found their call waiting. Their handlers may hear of it only within a poll. */
-    private final Queue<Extension> ringing = new ArrayDeque<>();
+    /** The links whose connection was already pending. Their handlers may hear of it only within a poll. */
+    private final Queue<DialInLink> toOpen = new ArrayDeque<>();
 
     private long dueNs = TurnClock.NEVER;
 
-    public Switchboard(Transport links, TurnClock clock) {
+    public DialInTransport(Transport links, TurnClock clock) {
         this.links = links;
         this.clock = clock;
     }
 
-    /** Starts to take calls. */
-    public Listener answer(Address address, CallerId callerId, Reception reception) {
-        return links.listen(address, link -> enter(new Call(link, callerId, reception)));
+    /** Starts to accept devices that dial in. */
+    public Listener acceptDevices(Address address, CallerId callerId, PendingHandler pendingHandler) {
+        return links.listen(address, link -> addPending(new Incoming(link, callerId, pendingHandler)));
     }
 
-    private Call enter(Call call) {
-        if (lobby.size() == LOBBY_PLACES) {
+    private Incoming addPending(Incoming incoming) {
+        if (pending.size() == MAX_PENDING) {
             // The oldest goes, so that connections which say nothing cannot lock a device out.
-            lobby.iterator().next().refuse("too many connections were waiting to be admitted");
+            pending.iterator().next().refuse("too many connections were waiting to be admitted");
         }
-        lobby.add(call);
-        dueNs = Math.min(dueNs, call.leavesAtNs);
-        return call;
+        pending.add(incoming);
+        dueNs = Math.min(dueNs, incoming.expiresAtNs);
+        return incoming;
     }
 
     @Override
@@ -85,13 +85,13 @@ public final class Switchboard implements Transport {
         if (!CallerId.isDialIn(address)) {
             return links.connect(address, handler);
         }
-        Extension extension = new Extension(address.rest(), handler);
-        extensions.put(extension.name, extension);
-        if (lobbyByName.containsKey(extension.name)) {
-            ringing.add(extension);
+        DialInLink dialIn = new DialInLink(address.rest(), handler);
+        dialInLinks.put(dialIn.name, dialIn);
+        if (pendingByName.containsKey(dialIn.name)) {
+            toOpen.add(dialIn);
             dueNs = Long.MIN_VALUE;
         }
-        return extension;
+        return dialIn;
     }
 
     @Override
@@ -101,23 +101,23 @@ public final class Switchboard implements Transport {
 
     @Override
     public int poll() {
-        return (clock.nowNs() < dueNs ? 0 : tendLobby()) + links.poll();
+        return (clock.nowNs() < dueNs ? 0 : servePending()) + links.poll();
     }
 
-    private int tendLobby() {
-        int events = ringing.size();
+    private int servePending() {
+        int events = toOpen.size();
         for (int left = events; left > 0; left--) {
-            Extension extension = ringing.remove();
-            Call call = lobbyByName.get(extension.name);
-            if (call != null && extension.isWaiting()) {
-                call.putThrough(extension);
+            DialInLink dialIn = toOpen.remove();
+            Incoming incoming = pendingByName.get(dialIn.name);
+            if (incoming != null && dialIn.isWaiting()) {
+                incoming.attachTo(dialIn);
             }
         }
-        dueNs = ringing.isEmpty() ? TurnClock.NEVER : Long.MIN_VALUE;
-        while (!lobby.isEmpty()) {
-            Call oldest = lobby.iterator().next();
-            if (clock.nowNs() < oldest.leavesAtNs) {
-                dueNs = Math.min(dueNs, oldest.leavesAtNs);
+        dueNs = toOpen.isEmpty() ? TurnClock.NEVER : Long.MIN_VALUE;
+        while (!pending.isEmpty()) {
+            Incoming oldest = pending.iterator().next();
+            if (clock.nowNs() < oldest.expiresAtNs) {
+                dueNs = Math.min(dueNs, oldest.expiresAtNs);
                 break;
             }
             oldest.refuse(oldest.name.isEmpty() ? "it did not say who it is" : "it was not admitted in time");
@@ -127,7 +127,7 @@ public final class Switchboard implements Transport {
 
     @Override
     public boolean await(long timeoutNs) {
-        return !ringing.isEmpty() || links.await(timeoutNs);
+        return !toOpen.isEmpty() || links.await(timeoutNs);
     }
 
     @Override
@@ -141,19 +141,19 @@ public final class Switchboard implements Transport {
     }
 
     /** A connection that a device has made. */
-    public final class Call implements LinkHandler {
+    public final class Incoming implements LinkHandler {
         private final Link link;
         private final CallerId callerId;
-        private final Reception reception;
-        private final long leavesAtNs = clock.nowNs() + LOBBY_NS;
+        private final PendingHandler pendingHandler;
+        private final long expiresAtNs = clock.nowNs() + PENDING_LIMIT_NS;
         private byte[] first = {};
         private String name = "";
-        private @Nullable Extension extension;
+        private @Nullable DialInLink dialIn;
 
-        private Call(Link link, CallerId callerId, Reception reception) {
+        private Incoming(Link link, CallerId callerId, PendingHandler pendingHandler) {
             this.link = link;
             this.callerId = callerId;
-            this.reception = reception;
+            this.pendingHandler = pendingHandler;
         }
 
         /** Empty until it has said. */
@@ -161,22 +161,22 @@ public final class Switchboard implements Transport {
             return name;
         }
 
-        /** Closes it, if it is still in the lobby. */
+        /** Closes it, if it is still pending. */
         public void refuse(String cause) {
-            if (leaveLobby()) {
+            if (stopPending()) {
                 link.close();
-                reception.onRefused(this, cause);
+                pendingHandler.onRefused(this, cause);
             }
         }
 
-        private boolean leaveLobby() {
-            lobbyByName.remove(name, this);
-            return lobby.remove(this);
+        private boolean stopPending() {
+            pendingByName.remove(name, this);
+            return pending.remove(this);
         }
 
-        private void putThrough(Extension wanted) {
-            leaveLobby();
-            extension = wanted;
+        private void attachTo(DialInLink wanted) {
+            stopPending();
+            dialIn = wanted;
             wanted.link = link;
             wanted.handler.onOpen();
         }
@@ -184,8 +184,8 @@ public final class Switchboard implements Transport {
         /** What comes between the name and the link's opening can answer nothing, and is dropped. */
         @Override
         public void onBytes(DirectBuffer buffer, int offset, int length) {
-            if (extension != null) {
-                extension.handler.onBytes(buffer, offset, length);
+            if (dialIn != null) {
+                dialIn.handler.onBytes(buffer, offset, length);
             } else if (name.isEmpty()) {
                 int had = first.length;
                 first = Arrays.copyOf(first, Math.min(had + length, CallerId.MOST_BYTES));
@@ -218,15 +218,15 @@ public final class Switchboard implements Transport {
                 refuse("its certificate's common name is " + (Names.isValid(certified) ? certified : "no device's"));
                 return;
             }
-            Call earlier = lobbyByName.put(said, this);
+            Incoming earlier = pendingByName.put(said, this);
             if (earlier != null) {
                 earlier.refuse("it dialled again");
             }
-            Extension wanted = extensions.get(said);
+            DialInLink wanted = dialInLinks.get(said);
             if (wanted == null) {
-                reception.onUnexpected(this);
+                pendingHandler.onUnexpected(this);
             } else if (wanted.isWaiting()) {
-                putThrough(wanted);
+                attachTo(wanted);
             } else {
                 // Behind NAT, a connection can die without a word to this side. Its line will ask for the new one.
                 wanted.fail("the device has dialled in again");
@@ -235,22 +235,22 @@ public final class Switchboard implements Transport {
 
         @Override
         public void onClose(String cause) {
-            if (extension != null) {
-                extension.fail(cause);
+            if (dialIn != null) {
+                dialIn.fail(cause);
             } else {
                 refuse(cause);
             }
         }
     }
 
-    /** A link to {@code dial-in:NAME}. It serves one call. */
-    private final class Extension implements Link {
+    /** A link to {@code dial-in:NAME}. It lasts for one connection. */
+    private final class DialInLink implements Link {
         private final String name;
         private final LinkHandler handler;
         private @Nullable Link link;
         private boolean closed;
 
-        Extension(String name, LinkHandler handler) {
+        DialInLink(String name, LinkHandler handler) {
             this.name = name;
             this.handler = handler;
         }
@@ -299,7 +299,7 @@ public final class Switchboard implements Transport {
         @Override
         public void close() {
             closed = true;
-            extensions.remove(name, this);
+            dialInLinks.remove(name, this);
             if (link != null) {
                 link.close();
             }
