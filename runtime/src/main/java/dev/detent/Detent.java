@@ -9,6 +9,7 @@ import dev.detent.chronicle.ChronicleStore;
 import dev.detent.client.Host;
 import dev.detent.client.Library;
 import dev.detent.driver.Driver;
+import dev.detent.engine.DeviceSession;
 import dev.detent.engine.Lines;
 import dev.detent.health.Counter;
 import dev.detent.health.Health;
@@ -52,6 +53,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Detent implements AutoCloseable {
     final Host host;
+    final Settings settings;
     private final Counters counters;
     private final Drivers drivers;
     private final DialInTransport dialIn;
@@ -64,6 +66,7 @@ public final class Detent implements AutoCloseable {
     private Detent(Host host, LineContext context, DialInTransport dialIn, Log log) {
         this.host = host;
         this.dialIn = dialIn;
+        settings = context.settings();
         counters = context.counters();
         drivers = context.drivers();
         created = log.created();
@@ -124,7 +127,7 @@ public final class Detent implements AutoCloseable {
 
     /**
      * Starts to connect to a device, and to settle what the journal has in doubt on it. The name is its identity in the
-     * journal.
+     * journal. A retired device stays retired, whatever the address, until {@link Device#reinstate} is called.
      *
      * @throws IllegalArgumentException if the journal knows the name at another address, or the address by another name
      */
@@ -172,7 +175,13 @@ public final class Detent implements AutoCloseable {
     private Device open(String name, String address, boolean moved) {
         Names.check("a device", name);
         Address parsed = Address.parse(address);
-        return new Device(host, host.query(engine -> engine.directory().open(name, parsed, moved)), inbox);
+        DeviceSession session = host.query(engine -> {
+            DeviceSession known = engine.directory().findDevice(name);
+            return known != null && known.device().retired()
+                    ? known
+                    : engine.directory().open(name, parsed, moved);
+        });
+        return new Device(host, session, inbox);
     }
 
     /** The name and address of every device in the journal that is not retired. */

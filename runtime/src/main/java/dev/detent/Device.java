@@ -4,6 +4,7 @@ import dev.detent.api.DeviceState;
 import dev.detent.api.StreamKind;
 import dev.detent.client.Host;
 import dev.detent.engine.DeviceSession;
+import dev.detent.engine.Engine;
 import dev.detent.engine.StreamRetirement;
 import dev.detent.engine.StreamSession;
 import dev.detent.limits.Names;
@@ -159,7 +160,7 @@ public final class Device {
     /** Like {@link #replace()}, for other hardware that is at another address. Nothing goes to the old address again. */
     public void replace(String address) {
         Address parsed = Address.parse(address);
-        host.runDurably(engine -> engine.replace(engine.directory().open(name(), parsed, true)));
+        host.runDurably(engine -> engine.replace(move(engine, parsed)));
     }
 
     /**
@@ -167,19 +168,44 @@ public final class Device {
      * move as they would a lost connection, and keys in doubt are asked about at the new address.
      *
      * @throws IllegalArgumentException if the address is malformed, or is open as another device
+     * @throws IllegalStateException if the device is retired
      */
     public void moveTo(String address) {
         Address parsed = Address.parse(address);
-        host.runDurably(engine -> engine.directory().open(name(), parsed, true));
+        host.runDurably(engine -> move(engine, parsed));
+    }
+
+    private DeviceSession move(Engine engine, Address address) {
+        if (session.device().retired()) {
+            throw new IllegalStateException("device '" + name() + "' is retired: reinstate it at the new address");
+        }
+        return engine.directory().open(name(), address, true);
     }
 
     /**
-     * Takes the device out of service, also across a restart. Its live commands end, its connection closes, and new commands
-     * are refused. Keys in doubt stay listed. Most settled keys are forgotten, and so can never run again. Opening its name again
-     * brings it back, and this handle and its streams with it.
+     * Takes the device out of service until {@link #reinstate}, also across a restart. Its live commands end, its
+     * connection closes, and new commands are refused. Keys in doubt stay listed. Most settled keys are forgotten, and
+     * so can never run again.
      */
     public void retire() {
         host.runDurably(engine -> engine.directory().retire(session));
+    }
+
+    /**
+     * Brings a retired device back into service, with this handle and its streams, and connects to it. It does nothing to a
+     * device that is in service. If other hardware is to take the name, call {@link #replace()} first.
+     *
+     * @param address where it is now, which need not be where it was. For a device that dials in, it is {@code dial-in:NAME}.
+     * @throws IllegalArgumentException if the address is malformed, or has become that of another device
+     */
+    public void reinstate(String address) {
+        Address parsed = Address.parse(address);
+        host.runDurably(engine -> {
+            if (session.device().retired()) {
+                boolean moved = !session.device().address().equals(parsed.toString());
+                engine.directory().open(name(), parsed, moved);
+            }
+        });
     }
 
     /**

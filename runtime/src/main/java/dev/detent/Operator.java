@@ -16,7 +16,14 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Records findings in a host's journal and has its devices asked, whether or not a live process owns it. */
+/**
+ * What an operator can do to a host's journal from outside the host's process: record a finding, have a device asked
+ * about its keys in doubt, and retire a device. Any thread may call these methods, and each waits for at most about its
+ * timeout.
+ *
+ * <p>If no process has the journal, it is opened for the request and closed again. If a live host has it, the request
+ * goes to that host through the journal, so the caller needs the right to write there.
+ */
 public final class Operator {
     /** After this long untaken, a request is withdrawn and the journal tried again: its owner may have ended. */
     private static final Duration PICK_UP = Duration.ofSeconds(1);
@@ -58,6 +65,24 @@ public final class Operator {
     public static Reconciliation reconcile(JournalStore journal, String device, Duration timeout) {
         Names.check("a device", device);
         return Reconciliation.decode(ask(Store.of(journal), new OperatorRequest.Reconcile(device), timeout));
+    }
+
+    /**
+     * Does what {@link Device#retire} does, without connecting to the device, and returns once that is flushed.
+     *
+     * @return how many keys of the device stay in doubt
+     * @throws IllegalStateException if the journal has no such device, or its owner does not answer in time
+     * @throws JournalException if the journal cannot be opened
+     */
+    public static int retire(Path journal, String device, Duration timeout) {
+        return retire(ChronicleStore.at(journal), device, timeout);
+    }
+
+    /** As {@link #retire(Path, String, Duration)}, for a journal anywhere. */
+    public static int retire(JournalStore journal, String device, Duration timeout) {
+        Names.check("a device", device);
+        return Integer.parseInt(ask(Store.of(journal), new OperatorRequest.Retire(device), timeout)
+                .strip());
     }
 
     private static String ask(Store journal, OperatorRequest request, Duration timeout) {
@@ -102,9 +127,8 @@ public final class Operator {
             if (answer.isEmpty() && !mailbox.withdraw(id)) {
                 answer = awaitAnswer(mailbox, id, left(endNs).plus(FLUSH).toNanos());
                 if (answer.isEmpty()) {
-                    throw new IllegalStateException(
-                            "the journal's owner took the request and did not answer. No finding"
-                                    + " will be recorded from now on: look the key up to see whether one already was");
+                    throw new IllegalStateException("the journal's owner took the request and did not answer. Nothing"
+                            + " will be recorded from now on: look in the journal to see whether it already was");
                 }
             }
             return answer.map(OperatorRequest::accept);

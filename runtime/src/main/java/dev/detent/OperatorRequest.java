@@ -6,6 +6,7 @@ import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.Outcome;
 import dev.detent.client.Host;
+import dev.detent.engine.DeviceSession;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -55,6 +56,9 @@ sealed interface OperatorRequest {
         if (fields.length == 2 && fields[1].equals(Reconcile.VERB)) {
             return new Reconcile(fields[0]);
         }
+        if (fields.length == 2 && fields[1].equals(Retire.VERB)) {
+            return new Retire(fields[0]);
+        }
         if (fields.length < 5) {
             throw new IllegalArgumentException("the request is incomplete");
         }
@@ -102,6 +106,33 @@ sealed interface OperatorRequest {
         @Override
         public String serve(Host host, Duration closedFor, Duration within) {
             return "\n" + Reconciliation.run(host, device, within).encode();
+        }
+    }
+
+    record Retire(String device) implements OperatorRequest {
+        private static final String VERB = "retire";
+
+        @Override
+        public List<String> fields() {
+            return List.of(device, VERB);
+        }
+
+        @Override
+        public String serve(Host host, Duration closedFor, Duration within) {
+            long endNs = CommandStream.deadline(host, within);
+            host.runDurably(engine -> {
+                DeviceSession session = engine.directory().findDevice(device);
+                if (session == null) {
+                    throw new IllegalStateException("the journal has no device '" + device + "'");
+                }
+                if (host.nowNs() - endNs >= 0) {
+                    throw new IllegalStateException("the time ran out, and the device was not retired: try again");
+                }
+                engine.directory().retire(session);
+            });
+            return "\n"
+                    + host.query(engine -> Reconciliation.unknownsOn(engine, device))
+                            .size();
         }
     }
 }

@@ -9,6 +9,7 @@ import dev.detent.api.Result;
 import dev.detent.client.Host;
 import dev.detent.engine.DeviceSession;
 import dev.detent.engine.Engine;
+import dev.detent.engine.SavedResult;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -21,7 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -55,7 +55,7 @@ public record Reconciliation(boolean finished, String trouble, List<Result> resu
         return new Reconciliation(finished, session.trouble(), List.copyOf(results));
     }
 
-    private static List<Result> unknownsOn(Engine engine, String device) {
+    static List<Result> unknownsOn(Engine engine, String device) {
         return engine.unknowns().list().stream()
                 .filter(result -> result.device().equals(device))
                 .toList();
@@ -63,7 +63,7 @@ public record Reconciliation(boolean finished, String trouble, List<Result> resu
 
     String encode() {
         return Stream.concat(
-                        Stream.of(line(finished, trouble)), results.stream().map(Reported::encode))
+                        Stream.of(line(finished, trouble)), results.stream().map(Reconciliation::encodeResult))
                 .collect(Collectors.joining("\n"));
     }
 
@@ -72,7 +72,7 @@ public record Reconciliation(boolean finished, String trouble, List<Result> resu
         return new Reconciliation(
                 Boolean.parseBoolean(lines.get(0)[0]),
                 lines.get(0)[1],
-                lines.stream().skip(1).map(Reported::decode).toList());
+                lines.stream().skip(1).map(Reconciliation::decodeResult).toList());
     }
 
     private static String line(Object... fields) {
@@ -87,68 +87,38 @@ public record Reconciliation(boolean finished, String trouble, List<Result> resu
                 .toArray(String[]::new);
     }
 
-    /** A result that has come from another process. */
-    private record Reported(
-            String device,
-            String stream,
-            String operation,
-            Key key,
-            Outcome outcome,
-            Reason reason,
-            int status,
-            DirectBuffer bytes,
-            int attempts,
-            boolean resolvable)
-            implements Result {
-        static String encode(Result result) {
-            byte[] bytes = new byte[result.bytes().capacity()];
-            result.bytes().getBytes(0, bytes);
-            return line(
-                    result.device(),
-                    result.stream(),
-                    result.operation(),
-                    OperatorRequest.encodeKey(result.key()),
-                    result.outcome(),
-                    result.reason(),
-                    result.status(),
-                    HexFormat.of().formatHex(bytes),
-                    result.attempts(),
-                    result.resolvable());
-        }
+    private static String encodeResult(Result result) {
+        byte[] bytes = new byte[result.bytes().capacity()];
+        result.bytes().getBytes(0, bytes);
+        return line(
+                result.device(),
+                result.stream(),
+                result.operation(),
+                OperatorRequest.encodeKey(result.key()),
+                result.outcome(),
+                result.reason(),
+                result.status(),
+                HexFormat.of().formatHex(bytes),
+                result.attempts(),
+                result.resolvable());
+    }
 
-        static Result decode(String[] fields) {
-            return new Reported(
-                            fields[0],
-                            fields[1],
-                            fields[2],
-                            OperatorRequest.decodeKey(fields[3]),
-                            Outcome.valueOf(fields[4]),
-                            Reason.valueOf(fields[5]),
-                            Integer.parseInt(fields[6]),
-                            new UnsafeBuffer(HexFormat.of().parseHex(fields[7])),
-                            Integer.parseInt(fields[8]),
-                            Boolean.parseBoolean(fields[9]))
-                    .copy();
-        }
-
-        @Override
-        public long ticket() {
-            return 0;
-        }
-
-        @Override
-        public long keyNumber() {
-            return key.low();
-        }
-
-        @Override
-        public boolean duplicate() {
-            return false;
-        }
-
-        @Override
-        public boolean redelivered() {
-            return false;
-        }
+    /** Such a result is not the end of a submission, so it has no ticket, no detail and no mark of a repeat. */
+    private static Result decodeResult(String[] fields) {
+        return new SavedResult(
+                0,
+                fields[0],
+                fields[1],
+                fields[2],
+                OperatorRequest.decodeKey(fields[3]),
+                Outcome.valueOf(fields[4]),
+                Reason.valueOf(fields[5]),
+                "",
+                Integer.parseInt(fields[6]),
+                new UnsafeBuffer(HexFormat.of().parseHex(fields[7])),
+                Integer.parseInt(fields[8]),
+                Boolean.parseBoolean(fields[9]),
+                false,
+                false);
     }
 }

@@ -126,6 +126,7 @@ class MoveAndRetireTest {
         fleet.servers.get(0).close();
         fleet.run(fleet.device("pump").listen("wire:a"));
         pump = fleet.detent.device("pump", "wire:a");
+        pump.reinstate("wire:a");
         assertEquals(Outcome.UNKNOWN, fleet.pulse(pump, 1).outcome());
         assertEquals(Outcome.UNKNOWN, fleet.pulse(pump, 2).outcome());
         assertTrue(pump.stream("texts")
@@ -133,6 +134,20 @@ class MoveAndRetireTest {
                 .duplicate());
         assertTrue(fleet.pulse(pump, 3).succeeded());
         assertEquals(List.of("pump 2", "pump 3"), fleet.effects);
+    }
+
+    @Test
+    void neitherOpeningNorMovingBringsARetiredDeviceBack() {
+        pump.retire();
+        assertEnded(Outcome.NOT_EXECUTED, Reason.DEVICE_RETIRED, fleet.pulse(fleet.detent.device("pump", "wire:a"), 2));
+
+        fleet.restartHost();
+        pump = fleet.detent.movedDevice("pump", "wire:b");
+        assertThrows(IllegalStateException.class, () -> pump.moveTo("wire:a"));
+        assertThrows(IllegalStateException.class, () -> pump.replace("wire:a"));
+        assertEquals(DeviceState.RETIRED, pump.state());
+        assertEnded(Outcome.NOT_EXECUTED, Reason.DEVICE_RETIRED, fleet.pulse(pump, 2));
+        assertEquals(List.of("pump 1"), fleet.effects);
     }
 
     @Test
@@ -150,7 +165,7 @@ class MoveAndRetireTest {
                 Map.of(DeviceState.CONNECTED, 1L, DeviceState.RETIRED, 1L),
                 fleet.detent.health().deviceCounts());
         fleet.detent.device("third", "wire:b");
-        assertThrows(IllegalArgumentException.class, () -> fleet.detent.device("ghost", "wire:b"));
+        assertThrows(IllegalArgumentException.class, () -> ghost.reinstate("wire:b"));
     }
 
     @Test
@@ -169,6 +184,7 @@ class MoveAndRetireTest {
                 .succeeded());
         assertTrue(fleet.detent.lookup("pump", "doors", Key.of(1)).orElseThrow().succeeded());
         pump = fleet.detent.device("pump", "wire:a");
+        pump.reinstate("wire:a");
         assertTrue(fleet.pulse(pump, 1).duplicate());
         assertTrue(fleet.pulse(pump, 2).succeeded());
         assertEquals(List.of("pump 1", "mixer 1", "mixer 5", "pump 2"), fleet.effects);
@@ -188,11 +204,13 @@ class MoveAndRetireTest {
         fleet.detent.listen(FleetFixture.ADDRESS, name -> true);
         fleet.runUntil(() -> fleet.detent.counter(Counter.CALLS_REFUSED) > 0);
         assertEquals(Map.of("pump", "wire:a"), fleet.detent.devices());
-        fleet.awaitConnected(fleet.detent.device("locker", "dial-in:SN-1"));
+        locker = fleet.detent.device("locker", "dial-in:SN-1");
+        locker.reinstate("dial-in:SN-1");
+        fleet.awaitConnected(locker);
     }
 
     @Test
-    void aRetiredDeviceThatDialsIsTurnedAwayUntilItIsOpenedAgain() {
+    void aRetiredDeviceThatDialsIsTurnedAwayUntilItIsReinstated() {
         DeviceListener listener = fleet.detent.listen(FleetFixture.ADDRESS, name -> true);
         fleet.dial("locker");
         Device locker = fleet.detent.device("locker");
@@ -200,7 +218,7 @@ class MoveAndRetireTest {
         locker.retire();
         fleet.runUntil(() -> listener.lastRefusal().endsWith("it is retired"));
 
-        fleet.detent.device("locker");
+        locker.reinstate("dial-in:locker");
         fleet.awaitConnected(locker);
         assertTrue(fleet.pulse(locker, 7).succeeded());
     }

@@ -19,6 +19,6 @@ public enum DeviceState {
     HALTED,
     /** Recovery has given up, which it does only if the settings ask for that. Commands are refused until {@code recover()}. */
     FAILED,
-    /** The application has retired it. Commands are refused until it is opened again. */
+    /** The application has retired it. Commands are refused until it is reinstated. */
     RETIRED
 }

@@ -75,7 +75,8 @@ public enum NextStep {
                     RECORDS_FULL,
                     STREAMS_FULL,
                     STORE_UNAVAILABLE,
-                    WRONG_DEVICE -> MEND_CAUSE;
+                    WRONG_DEVICE,
+                    MAY_REPEAT -> MEND_CAUSE;
             case PAYLOAD_TOO_LARGE,
                     KEY_REQUIRED,
                     WRONG_KEY_KIND,

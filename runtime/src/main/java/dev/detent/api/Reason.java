@@ -26,7 +26,7 @@ public enum Reason {
     ENGINE_FAILED(21, "the engine stopped on an internal error; restart the runtime"),
     JOURNAL_AWAY(22, "the journal's database does not answer; submit it again once that is back"),
     DEPOSED(23, "this host no longer owns the journal; submit it to the one that does"),
-    DEVICE_RETIRED(27, "the device was retired; open it again to bring it back"),
+    DEVICE_RETIRED(27, "the device was retired; reinstate it to bring it back"),
 
     DEADLINE(30, "it could not start before its deadline"),
     UNREACHABLE(31, "there was no connection to the device"),
@@ -83,6 +83,10 @@ public enum Reason {
     OUT_OF_STEP(78, "a reply came that nobody asked for, so the next proves nothing; look for a second master"),
     TICKET_TOO_HIGH(
             79, "the key is far above the mailbox's last; if that is meant, add forget= with the last to the address"),
+
+    MAY_REPEAT(
+            80,
+            "a network may repeat a UDP write; use TCP or a mailbox, or if yours cannot, add repeats=no to the address"),
 
     DRIVER_FAILED(100, "the device's driver threw while it had the command; see the host's log, inspect, then resolve");
 

@@ -58,7 +58,5 @@ public interface Result {
     }
 
     /** An immutable result with the same contents. */
-    default Result copy() {
-        return SavedResult.of(this);
-    }
+    Result copy();
 }

@@ -760,6 +760,11 @@ public final class Command implements Submission, Result {
     }
 
     @Override
+    public Result copy() {
+        return SavedResult.of(this);
+    }
+
+    @Override
     public boolean redelivered() {
         return redelivered;
     }

@@ -7,7 +7,7 @@ import dev.detent.ledger.HostStream;
 import dev.detent.limits.Names;
 import dev.detent.link.Address;
 import dev.detent.link.CallerId;
-import dev.detent.monitor.Roster;
+import dev.detent.monitor.AppendOnlyList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -37,7 +37,7 @@ public final class Directory {
     private final IdentityHashMap<HostDevice, DeviceSession> sessions = new IdentityHashMap<>();
 
     private final List<DeviceSession> devices = new ArrayList<>();
-    private final List<StreamSession> streams = new Roster<>();
+    private final List<StreamSession> streams = new AppendOnlyList<>();
     private final List<StreamSession> streamsByIndex = new ArrayList<>();
     private final Map<String, HostDevice> byName = new HashMap<>();
     private final AddressBook addressBook;
@@ -316,7 +316,7 @@ public final class Directory {
                 .orElse(null);
     }
 
-    private @Nullable DeviceSession findDevice(String name) {
+    public @Nullable DeviceSession findDevice(String name) {
         HostDevice device = byName.get(name);
         return device == null ? null : load(device);
     }

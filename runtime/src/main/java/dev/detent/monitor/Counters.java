@@ -42,7 +42,7 @@ public final class Counters {
     /** 1 while the journal is full or has failed. */
     final Tally journalStopped = new Tally();
 
-    final List<DeviceVitals> devices = new Roster<>();
+    final List<DeviceVitals> devices = new AppendOnlyList<>();
 
     private final AtomicLongArray values = new AtomicLongArray(PADDING + COUNTERS + PADDING);
     private final AtomicLongArray failures = new AtomicLongArray(REASONS);

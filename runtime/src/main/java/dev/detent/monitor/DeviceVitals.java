@@ -12,7 +12,7 @@ public final class DeviceVitals {
     /** Such a device comes and goes by itself, so its absence is no stall. */
     public volatile boolean dialsIn;
 
-    final List<StreamVitals> streams = new Roster<>();
+    final List<StreamVitals> streams = new AppendOnlyList<>();
     final String name;
     final Supplier<DeviceState> state;
     final Supplier<String> trouble;

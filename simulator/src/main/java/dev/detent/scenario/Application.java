@@ -304,7 +304,7 @@ final class Application {
     void bringBackIfRetired(DeviceNode device) {
         if (handle(device).state() == DeviceState.RETIRED) {
             trace(() -> "brings back " + device.machine.name());
-            detent.device(device.machine.name(), device.address);
+            mayDecline(() -> handle(device).reinstate(device.address));
         }
     }
 

@@ -36,6 +36,7 @@ class SimulationTest {
                 Reason.PARTIAL_WRITE,
                 Reason.OUT_OF_STEP,
                 Reason.TICKET_TOO_HIGH,
+                Reason.MAY_REPEAT,
                 Reason.NOT_A_TICKET));
         assertEquals(possible, all.reasons().keySet());
         assertEquals(EnumSet.allOf(FaultType.class), all.faults().keySet());

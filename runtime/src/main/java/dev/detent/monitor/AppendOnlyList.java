@@ -4,7 +4,7 @@ import java.util.AbstractList;
 import java.util.Arrays;
 
 /** A list that is only added to, and that any thread reads without a lock. Unlike a copy-on-write list, it grows in constant time. */
-public final class Roster<T> extends AbstractList<T> {
+public final class AppendOnlyList<T> extends AbstractList<T> {
     private volatile Object[] items = new Object[4];
     private volatile int size;
 

@@ -1,10 +1,14 @@
-package dev.detent.api;
+package dev.detent.engine;
 
+import dev.detent.api.Key;
+import dev.detent.api.Outcome;
+import dev.detent.api.Reason;
+import dev.detent.api.Result;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A result that can be kept. */
-record SavedResult(
+public record SavedResult(
         long ticket,
         String device,
         String stream,
@@ -21,7 +25,7 @@ record SavedResult(
         boolean redelivered)
         implements Result {
 
-    static SavedResult of(Result result) {
+    public static SavedResult of(Result result) {
         byte[] bytes = new byte[result.bytes().capacity()];
         result.bytes().getBytes(0, bytes);
         return new SavedResult(
