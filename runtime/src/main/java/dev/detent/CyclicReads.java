@@ -1,5 +1,7 @@
 package dev.detent;
 
+import dev.detent.api.DeviceState;
+import dev.detent.api.Effect;
 import dev.detent.api.Key;
 import dev.detent.api.Operation;
 import dev.detent.api.OutcomeHandler;
@@ -9,15 +11,18 @@ import dev.detent.client.AgentThread;
 import dev.detent.fieldbus.ModbusOperations;
 import dev.detent.limits.Limits;
 import dev.detent.modbus.ModbusRequest;
-import dev.detent.pdu.ModbusFunction;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.Map;
 import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
-import org.agrona.collections.ArrayUtil;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -28,10 +33,19 @@ import org.jspecify.annotations.Nullable;
  * meanwhile is left out, so reads cannot pile up on a slow line. They use the stream {@value #STREAM} of each device, so
  * writes in any other stream go ahead of them.
  *
- * <p>Either call {@link #poll} from a loop of your own, or {@link #start} a thread that does. Any thread may use it.
+ * <p>At most eight reads of one device are live at a time, and all reads together take at most half of the host's {@link
+ * Settings#liveCommands}. The others wait in the order in which they became due, so an overloaded line slows all of its
+ * reads down alike.
+ *
+ * <p>Either call {@link #poll} from a loop of your own, or {@link #start} a thread that does. Any thread may use it. Close
+ * it before its host.
  */
 public final class CyclicReads implements AutoCloseable {
+    /** The name of the stream that the reads use on each device. */
     public static final String STREAM = "cyclic-reads";
+
+    /** Enough to keep a line busy between two polls, and few enough for a slow line to serve within their deadlines. */
+    private static final int LIVE_PER_DEVICE = 8;
 
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
     private static final long SHORTEST_SLEEP_NS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -41,30 +55,37 @@ public final class CyclicReads implements AutoCloseable {
     private final Duration timeout;
     private final Inbox inbox;
     private final OutcomeHandler router = this::onOutcome;
+    private final Map<String, DeviceQueue> byDevice = new ConcurrentHashMap<>();
 
-    /** Held by whoever polls. */
+    /** The cycles that any thread has added or cancelled since the last poll. */
+    private final Queue<Cycle> changed = new ConcurrentLinkedQueue<>();
+
+    /** Held by whoever polls. It guards the three collections below, and the device queues. */
     private final ReentrantLock polling = new ReentrantLock();
 
+    // A cycle goes round from scheduled to its device's queue, then to ready, then to live, and back.
+    private final Queue<Cycle> scheduled = new PriorityQueue<>((one, other) -> Long.signum(one.dueNs - other.dueNs));
+    private final Queue<Cycle> ready = new ArrayDeque<>();
     private final Long2ObjectHashMap<Cycle> live = new Long2ObjectHashMap<>();
-    private volatile Cycle[] cycles = {};
+
     private volatile long nextDueNs;
     private volatile boolean closed;
     private @Nullable AgentThread thread;
 
-    /** One read that is repeated. */
+    /** One read that is repeated until it is cancelled. Any thread may use it. */
     public final class Cycle {
-        private final CommandStream stream;
+        private final DeviceQueue queue;
         private final Operation operation;
         private final UnsafeBuffer pdu;
         private final long periodNs;
         private final OutcomeHandler handler;
         private long dueNs = detent.nowNs();
-        private boolean isLive;
+        private long queuedNs;
         private volatile long skipped;
         private volatile boolean cancelled;
 
-        private Cycle(CommandStream stream, ModbusRequest read, long periodNs, OutcomeHandler handler) {
-            this.stream = stream;
+        private Cycle(DeviceQueue queue, ModbusRequest read, long periodNs, OutcomeHandler handler) {
+            this.queue = queue;
             this.periodNs = periodNs;
             this.handler = handler;
             operation = ModbusOperations.of(read).startingWithin(timeout);
@@ -79,30 +100,83 @@ public final class CyclicReads implements AutoCloseable {
         /** Ends it. The handler hears nothing more, unless another thread is just calling it. */
         public void cancel() {
             cancelled = true;
-            synchronized (CyclicReads.this) {
-                cycles = ArrayUtil.remove(cycles, this);
-            }
+            changed.add(this);
         }
 
+        private boolean hasEnded() {
+            return cancelled || closed;
+        }
+
+        /** Returns false if the host has no room for it just now. */
         @SuppressWarnings("NonAtomicVolatileUpdate") // Only the thread that polls writes it.
-        private void submit(long nowNs) {
-            long ticket = stream.submit(operation, pdu, 0, pdu.capacity(), nowNs + timeout.toNanos());
+        private boolean submit(long nowNs) {
+            // While a device is away, the wait in its queue counts too, so that every handler hears of that in time.
+            long deadlineNs = (queue.isConnected() ? nowNs : queuedNs) + timeout.toNanos();
+            long ticket = queue.stream.submit(operation, pdu, 0, pdu.capacity(), deadlineNs);
             if (ticket == -Reason.BUSY.code()) {
-                return;
+                return false;
             }
             long missed = (nowNs - dueNs) / periodNs;
             skipped += missed;
             dueNs += (missed + 1) * periodNs;
             if (ticket > 0) {
-                isLive = true;
                 live.put(ticket, this);
-                return;
+            } else {
+                onRefused(Reason.ofRefusal(ticket));
             }
-            if (ticket == -Reason.CLOSED.code()) {
+            return true;
+        }
+
+        private void onRefused(Reason reason) {
+            if (reason == Reason.CLOSED) {
                 cancel();
             }
-            // With no time a call starts nothing, and puts the refusal as a result.
-            handler.onOutcome(stream.call(operation, Key.NONE, pdu.byteArray(), Duration.ZERO));
+            endRound();
+            // A call with no time starts nothing, and returns the refusal as a result.
+            handler.onOutcome(queue.stream.call(operation, Key.NONE, pdu.byteArray(), Duration.ZERO));
+        }
+
+        private void endRound() {
+            queue.release();
+            if (!hasEnded()) {
+                scheduled.add(this);
+            }
+        }
+    }
+
+    /** Lets a few of one device's reads go on to be submitted, and holds back the others that are due. */
+    private final class DeviceQueue {
+        private final Device device;
+        private final CommandStream stream;
+        private final Queue<Cycle> waiting = new ArrayDeque<>();
+        private int places = Math.min(LIVE_PER_DEVICE, detent.settings.liveCommandsPerStream());
+
+        DeviceQueue(Device device, CommandStream stream) {
+            this.device = device;
+            this.stream = stream;
+        }
+
+        boolean isConnected() {
+            DeviceState state = device.state();
+            return state == DeviceState.CONNECTED || state == DeviceState.HALTED;
+        }
+
+        void add(Cycle due, long nowNs) {
+            due.queuedNs = nowNs;
+            if (places > 0) {
+                places--;
+                ready.add(due);
+            } else {
+                waiting.add(due);
+            }
+        }
+
+        void release() {
+            if (waiting.isEmpty()) {
+                places++;
+            } else {
+                ready.add(waiting.remove());
+            }
         }
     }
 
@@ -126,18 +200,17 @@ public final class CyclicReads implements AutoCloseable {
      * @throws IllegalArgumentException if the request may write
      */
     public Cycle add(Device device, ModbusRequest read, Duration period, OutcomeHandler handler) {
-        if (ModbusFunction.named(read.operation()).writes()) {
+        if (ModbusOperations.of(read).effect() != Effect.READ) {
             throw new IllegalArgumentException(read.operation() + " is no read, so it cannot be cyclic");
         }
         if (closed) {
             throw new IllegalStateException("these cyclic reads have been closed");
         }
         long periodNs = Limits.check("the period", period);
-        Cycle cycle =
-                new Cycle(device.stream(STREAM).deliveringTo(inbox), read, periodNs, Objects.requireNonNull(handler));
-        synchronized (this) {
-            cycles = ArrayUtil.add(cycles, cycle);
-        }
+        CommandStream stream = device.stream(STREAM).deliveringTo(inbox);
+        DeviceQueue queue = byDevice.computeIfAbsent(device.name(), name -> new DeviceQueue(device, stream));
+        Cycle cycle = new Cycle(queue, read, periodNs, Objects.requireNonNull(handler));
+        changed.add(cycle);
         return cycle;
     }
 
@@ -151,7 +224,11 @@ public final class CyclicReads implements AutoCloseable {
         }
         try {
             int results = inbox.poll(router);
-            submitWhatIsDue();
+            takeChanges();
+            long nowNs = detent.nowNs();
+            queueWhatIsDue(nowNs);
+            submitWhatIsReady(nowNs);
+            nextDueNs = nowNs + timeUntilWorkNs(nowNs);
             return results;
         } finally {
             finishPolling();
@@ -170,7 +247,6 @@ public final class CyclicReads implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        Arrays.stream(cycles).forEach(Cycle::cancel);
         AgentThread running;
         synchronized (this) {
             running = thread;
@@ -204,22 +280,47 @@ public final class CyclicReads implements AutoCloseable {
         }
     }
 
-    private void submitWhatIsDue() {
-        long nowNs = detent.nowNs();
-        long waitNs = LONGEST_SLEEP_NS;
-        for (Cycle cycle : cycles) {
-            if (!cycle.isLive && nowNs - cycle.dueNs >= 0) {
-                cycle.submit(nowNs);
+    private void takeChanges() {
+        for (Cycle cycle = changed.poll(); cycle != null; cycle = changed.poll()) {
+            if (cycle.cancelled) {
+                scheduled.remove(cycle);
+            } else {
+                scheduled.add(cycle);
             }
-            waitNs = Math.min(waitNs, cycle.isLive ? 0 : cycle.dueNs - nowNs);
         }
-        nextDueNs = nowNs + waitNs;
+    }
+
+    private void queueWhatIsDue(long nowNs) {
+        while (!scheduled.isEmpty() && nowNs - scheduled.element().dueNs >= 0) {
+            Cycle due = scheduled.remove();
+            due.queue.add(due, nowNs);
+        }
+    }
+
+    private void submitWhatIsReady(long nowNs) {
+        int mostLive = Math.max(1, detent.settings.liveCommands() / 2);
+        while (!ready.isEmpty() && live.size() < mostLive) {
+            Cycle cycle = ready.remove();
+            if (cycle.hasEnded()) {
+                cycle.endRound();
+            } else if (!cycle.submit(nowNs)) {
+                ready.add(cycle);
+                return;
+            }
+        }
+    }
+
+    private long timeUntilWorkNs(long nowNs) {
+        if (!live.isEmpty() || !ready.isEmpty()) {
+            return 0;
+        }
+        return scheduled.isEmpty() ? LONGEST_SLEEP_NS : Math.min(LONGEST_SLEEP_NS, scheduled.element().dueNs - nowNs);
     }
 
     private void onOutcome(Result result) {
         Cycle cycle = live.remove(result.ticket());
-        cycle.isLive = false;
-        if (!cycle.cancelled) {
+        cycle.endRound();
+        if (!cycle.hasEnded()) {
             cycle.handler.onOutcome(result);
         }
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param place the host and port, or the serial port, that its bus is at
  * @param direct whether it is known that no gateway could have repeated a request
+ * @param mayRepeat whether the network may deliver a request twice, without any fault of a device or gateway
  * @param atomic whether the unit is known to carry out all of a request or none of it
  * @param quirks what the unit gets wrong in its replies
  * @param mailbox the mailbox's first register, or {@link #NO_MAILBOX}
@@ -29,6 +30,7 @@ record ModbusAddress(
         long timeoutNs,
         long shortestTimeoutNs,
         boolean direct,
+        boolean mayRepeat,
         boolean atomic,
         Set<Quirk> quirks,
         Checks checks,
@@ -97,6 +99,8 @@ record ModbusAddress(
                 timeoutNs,
                 fixed ? timeoutNs : SHORTEST_TIMEOUT_NS,
                 direct,
+                scheme == Scheme.UDP
+                        && options.word("repeats", "yes", "yes|no", "yes or no").equals("yes"),
                 options.word("atomic", "no", "yes|no", "yes or no").equals("yes"),
                 quirks,
                 checks(wiring, options),

@@ -128,6 +128,11 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
             attempt.rejected(Reason.MALFORMED_REQUEST, 0);
             return true;
         }
+        if (attempt.once() && function.writes() && address.mayRepeat()) {
+            // The unit could not tell a copy of the datagram from a new write. A mailbox can, so posts do go.
+            attempt.rejected(Reason.MAY_REPEAT, 0);
+            return true;
+        }
         if (!transmit(!function.writes(), function, pdu, attempt.deadlineNs())) {
             return false;
         }

@@ -2,25 +2,30 @@ package dev.detent.fieldbus;
 
 import static dev.detent.testing.Waiting.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.CyclicReads;
+import dev.detent.Detent;
 import dev.detent.Device;
 import dev.detent.ModbusStream;
 import dev.detent.api.Key;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
+import dev.detent.api.Settings;
 import dev.detent.modbus.ModbusRequest;
 import dev.detent.modbus.ModbusValues;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -120,6 +125,53 @@ class CyclicReadsTest extends Bench {
             await(() -> reasons.contains(Reason.COMPLETED));
             host.close();
             await(() -> reasons.contains(Reason.CLOSED));
+        }
+    }
+
+    @Test
+    void anOverloadedLineServesEveryReadInTurnAndLeavesRoomForOtherCommands() throws IOException {
+        server = new Server(false, machine);
+        Settings small =
+                Settings.builder().liveCommands(16, 16).startWithin(PATIENCE).build();
+        open(Detent.builder().settings(small), "journal", tcp(1, PATIENT));
+        List<Device> units =
+                List.of(device, host.device("second", tcp(2, PATIENT)), host.device("third", tcp(3, PATIENT)));
+        int[] served = new int[60];
+        try (CyclicReads reads = new CyclicReads(host, PATIENCE)) {
+            for (int i = 0; i < served.length; i++) {
+                int index = i;
+                reads.add(
+                        units.get(i % 3),
+                        read,
+                        Duration.ofNanos(1),
+                        result -> served[index] += result.succeeded() ? 1 : 0);
+            }
+            await(() -> reads.poll() > 0 && IntStream.of(served).sum() >= 5 * served.length);
+
+            assertTrue(IntStream.of(served).allMatch(count -> count >= 3), Arrays.toString(served));
+            assertSucceeded(dose(1));
+            assertEquals(0, host.health().refused(Reason.BUSY));
+        }
+    }
+
+    @Test
+    void everyReadOfAnAbsentDeviceFailsAtAboutTheSameTimeAndACancelledOneIsNotHeardOf() throws Exception {
+        server = new Server(false, machine);
+        server.close();
+        open(Detent.builder(), "journal", tcp(1, PATIENT));
+        Duration timeout = Duration.ofMillis(100);
+        List<Integer> failed = new ArrayList<>();
+        try (CyclicReads reads = new CyclicReads(host, timeout)) {
+            // Eight at a time, and each for its whole timeout, they would take longer than the test waits.
+            List<CyclicReads.Cycle> cycles = IntStream.range(0, 3000)
+                    .mapToObj(i -> reads.add(device, read, Duration.ofDays(1), result -> failed.add(i)))
+                    .toList();
+            reads.poll();
+            cycles.get(0).cancel();
+            cycles.get(100).cancel();
+            await(() -> reads.poll() > 0 && failed.size() == cycles.size() - 2);
+
+            assertFalse(failed.contains(0) || failed.contains(100));
         }
     }
 

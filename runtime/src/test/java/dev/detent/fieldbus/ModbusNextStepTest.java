@@ -70,6 +70,7 @@ class ModbusNextStepTest extends Bench {
                 return stream.lookup(key).orElseThrow();
             }
             case USE_NEW_KEY -> key = Key.of(ORDER);
+            case MEND_CAUSE -> device.moveTo(tcp(1, PATIENT));
             case SUBMIT_AGAIN, CORRECT_COMMAND -> {}
             default -> fail("no Modbus reason should lead to " + step);
         }
@@ -117,6 +118,10 @@ class ModbusNextStepTest extends Bench {
             case MALFORMED_REQUEST -> {
                 startTcp(PATIENT);
                 return stream.call(ModbusOperations.of(order), key, new byte[] {6}, PATIENCE);
+            }
+            case MAY_REPEAT -> {
+                server = new Server(false, machine);
+                open(tcp(1, PATIENT).replace("modbus-tcp", "modbus-udp"));
             }
             case NOT_A_TICKET -> startMailbox(Key.of(0));
             case TICKET_TOO_HIGH -> startMailbox(Key.of(1L << 40));

@@ -39,10 +39,40 @@ class UdpTest extends Bench {
     }
 
     @Test
+    void onANetworkThatRepeatsRequestsAWriteIsSentOnlyIfItMayRunAgain() {
+        start(PATIENT, exchange -> {
+            machine.apply(exchange.pdu);
+            send(exchange.frame(machine.apply(exchange.pdu)));
+        });
+
+        Result once = dose(1);
+        assertEffects();
+        assertEnded(NOT_EXECUTED, Reason.MAY_REPEAT, once);
+
+        assertSucceeded(doses.call(request(2).repeatable(), PATIENCE));
+        assertSucceeded(doses.call(new ModbusRequest().readHolding(10, 1), PATIENCE));
+    }
+
+    @Test
+    void onSuchANetworkAPostToAMailboxRunsOnce() {
+        Controller controller = new Controller();
+        machine = controller;
+        start(PATIENT + "&mailbox=" + Controller.MAILBOX, exchange -> {
+            for (int copy = 0; copy < 2; copy++) {
+                send(exchange.frame(controller.apply(exchange.pdu)));
+                controller.scan();
+            }
+        });
+
+        assertSucceeded(doses.call(new ModbusRequest().post().addShort(7), Key.of(1), PATIENCE));
+        assertEffects(7);
+    }
+
+    @Test
     void noEarlierReplyPassesForALaterWritesThoughItWouldFit() {
         Random random = new Random(1);
         List<byte[]> earlier = new ArrayList<>();
-        start(PATIENT, exchange -> {
+        start(PATIENT + "&repeats=no", exchange -> {
             for (int i = 0; i < 3 && !earlier.isEmpty(); i++) {
                 byte[] old = earlier.get(random.nextInt(earlier.size()));
                 send(Arrays.copyOf(old, random.nextBoolean() ? old.length : 1 + random.nextInt(old.length)));
@@ -63,7 +93,7 @@ class UdpTest extends Bench {
     @Test
     void aLostReplyLeavesAWriteUnknownAndUnrepeatedAndAReadIsSentAgain() {
         List<byte[]> replies = new ArrayList<>();
-        start(HASTY, exchange -> {
+        start(HASTY + "&repeats=no", exchange -> {
             replies.add(exchange.frame(machine.apply(exchange.pdu)));
             // The second and third are lost, and the first comes again in their place.
             send(replies.get(replies.size() <= 3 ? 0 : replies.size() - 1));
