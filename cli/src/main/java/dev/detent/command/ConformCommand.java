@@ -6,7 +6,6 @@ import dev.detent.conform.Finding.Status;
 import dev.detent.conform.Report;
 import dev.detent.link.Transport;
 import dev.detent.render.Json;
-import dev.detent.transport.StandardTransport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -95,7 +94,7 @@ final class ConformCommand extends Subcommand {
     Duration timeout = Duration.ofSeconds(2);
 
     @Mixin
-    TlsOptions tls;
+    final TransportOptions links = new TransportOptions();
 
     private volatile boolean stopped;
 
@@ -103,8 +102,9 @@ final class ConformCommand extends Subcommand {
     public Integer call() {
         Conformance conformance = configured();
         Report report;
-        try (Transport links = new StandardTransport(tls.links())) {
-            report = conformance.run(links, this::onFinding);
+        try (links;
+                Transport transport = links.transportFor(address, false).get()) {
+            report = conformance.run(transport, this::onFinding);
         }
         long failed = report.count(Status.FAILED);
         print(

@@ -8,10 +8,9 @@ import dev.detent.handler.Records;
 import dev.detent.injection.EffectsFile;
 import dev.detent.injection.Faults;
 import dev.detent.limits.Limits;
+import dev.detent.link.Transport;
 import dev.detent.log.OpenMode;
 import dev.detent.render.Json;
-import dev.detent.transport.LinkOptions;
-import dev.detent.transport.StandardTransport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -87,13 +87,8 @@ final class DeviceCommand extends Subcommand {
     @Option(names = "--seed", paramLabel = "N", description = "Makes the faults' dice fall the same way each run.")
     long seed = System.nanoTime();
 
-    @Option(
-            names = "--accept-unauthenticated",
-            description = "Listen off loopback without TLS. Whoever can reach the address can command the device.")
-    boolean acceptUnauthenticated;
-
     @Mixin
-    RuntimeOptions runtime;
+    final RuntimeOptions runtime = new RuntimeOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -107,7 +102,8 @@ final class DeviceCommand extends Subcommand {
         }
         // The probe needs a world to look at, whether or not the user does.
         Path world = effects == null && journal != null ? journal.resolve("effects") : effects;
-        try (EffectsFile file = world == null ? null : new EffectsFile(world);
+        try (runtime.links;
+                EffectsFile file = world == null ? null : new EffectsFile(world);
                 DeviceServer server = start(file == null ? Hardware.NONE : file, journal)) {
             if (file != null) {
                 file.open();
@@ -155,10 +151,10 @@ final class DeviceCommand extends Subcommand {
                 .keysPerStream(window)
                 .onError(error -> console().note(Errors.describe(error)));
         DeviceDefinition device = (identity == null ? served : served.identity(identity)).build();
-        LinkOptions links = acceptUnauthenticated ? runtime.links().acceptingUnauthenticated() : runtime.links();
+        Supplier<Transport> links = runtime.transportFor(address != null ? address : Objects.requireNonNull(host));
         DeviceServer.Builder server = faultSpecs.isEmpty()
-                ? DeviceServer.builder(device).links(links)
-                : DeviceServer.builder(faults.around(device)).transport(faults.around(new StandardTransport(links)));
+                ? DeviceServer.builder(device).transports(links)
+                : DeviceServer.builder(faults.around(device)).transports(() -> faults.around(links.get()));
         if (journal != null) {
             server.journal(journal, OpenMode.OPEN_OR_CREATE).journalOptions(runtime.journal());
         }

@@ -36,7 +36,9 @@ final class Errors {
     /** The library's remedies name its methods. */
     private static String withOptions(String message) {
         return message.replace("LinkOptions.withTls", "--tls-key and --tls-trust")
-                .replace("LinkOptions.acceptingUnauthenticated", "--accept-unauthenticated");
+                .replace("LinkOptions.acceptingUnauthenticated", "--accept-unauthenticated")
+                .replace("MqttBroker.Builder.acceptingUnauthenticated", "--accept-unauthenticated")
+                .replace("with credentials(...)", "with --broker-user and --broker-password-file");
     }
 
     static String describeUsage(ParameterException error) {

@@ -2,6 +2,7 @@ package dev.detent.command;
 
 import dev.detent.injection.CrashPoint;
 import dev.detent.injection.Faults;
+import dev.detent.limits.Durations;
 import java.util.List;
 import java.util.Locale;
 

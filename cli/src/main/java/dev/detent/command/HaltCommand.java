@@ -51,7 +51,7 @@ abstract class HaltCommand extends Subcommand {
     }
 
     @Mixin
-    HostOptions host;
+    final HostOptions host = new HostOptions();
 
     @Option(names = "--deadline", paramLabel = "D", description = "How long to wait for the device. Default: 10s.")
     Duration deadline = Duration.ofSeconds(10);
@@ -65,8 +65,12 @@ abstract class HaltCommand extends Subcommand {
     @Override
     public Integer call() {
         Limits.check("--deadline", deadline);
-        try (Detent detent = host.open(Settings.builder(), OpenMode.OPEN_OR_CREATE)) {
+        try (host;
+                Detent detent = host.open(Settings.builder(), OpenMode.OPEN_OR_CREATE)) {
             Device device = host.connect(detent, console());
+            if (device.state() == DeviceState.RETIRED) {
+                return FAILED;
+            }
             if (halts) {
                 device.halt();
             }

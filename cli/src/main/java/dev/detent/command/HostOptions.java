@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options of a command that talks to one device, and the opening of both. */
-final class HostOptions {
+/** The options of a command that talks to one device, and the opening of both. Close it after the host. */
+final class HostOptions implements AutoCloseable {
     /** The commands wait for their own outcomes. What is left at the end is only background questions. */
     private static final Duration CLOSE_WITHIN = Duration.ofMillis(50);
 
@@ -39,11 +39,6 @@ final class HostOptions {
     @Option(names = "--wait", paramLabel = "D", description = "With --listen: for how long. Default: 70s.")
     Duration wait = Duration.ofSeconds(70);
 
-    @Option(
-            names = "--accept-unauthenticated",
-            description = "Listen off loopback without TLS. Whoever can reach the address can pose as the device.")
-    boolean acceptUnauthenticated;
-
     @Mixin
     JournalDevice device;
 
@@ -52,6 +47,9 @@ final class HostOptions {
 
     @Option(names = "--replaced", description = "Other hardware has taken the device's place.")
     boolean replaced;
+
+    @Option(names = "--reinstate", description = "Bring a retired device back into service, at this address.")
+    boolean reinstate;
 
     @Option(
             names = "--acknowledge-gap",
@@ -62,7 +60,7 @@ final class HostOptions {
     boolean trimHistory;
 
     @Mixin
-    RuntimeOptions runtime;
+    final RuntimeOptions runtime = new RuntimeOptions();
 
     @Mixin
     HttpOptions http;
@@ -89,7 +87,7 @@ final class HostOptions {
         Detent.Builder builder = Detent.builder();
         HttpDriver driver = http.driverFor(address());
         if (driver != null) {
-            if (runtime.tls.key != null || runtime.tls.trust != null) {
+            if (runtime.links.hasTlsFiles()) {
                 throw new IllegalArgumentException("--tls-key and --tls-trust are not for HTTP: give --https-ca");
             }
             builder.driver(driver);
@@ -97,7 +95,7 @@ final class HostOptions {
         }
         return builder.settings(
                         settings.journal(options).closeWithin(CLOSE_WITHIN).build())
-                .links(acceptUnauthenticated ? runtime.links().acceptingUnauthenticated() : runtime.links())
+                .transports(runtime.transportFor(listen != null ? listen : address()))
                 .open(device.journal.store(), mode);
     }
 
@@ -119,13 +117,20 @@ final class HostOptions {
         if (replaced) {
             opened.replace();
         }
+        if (reinstate) {
+            opened.reinstate(address);
+        }
+        boolean retired = opened.state() == DeviceState.RETIRED;
+        if (retired) {
+            console.note("device '" + name + "' is retired: to bring it back, give --reinstate");
+        }
         if (acknowledgeGap) {
             detent.acknowledgeJournalGap();
         } else if (detent.hasJournalGap()) {
             console.note(device.journal
                     + " may have lost records: account for earlier intents, then give --acknowledge-gap");
         }
-        if (listener != null) {
+        if (listener != null && !retired) {
             awaitCall(opened, listener, console);
         }
         return opened;
@@ -151,5 +156,10 @@ final class HostOptions {
                 return;
             }
         }
+    }
+
+    @Override
+    public void close() {
+        runtime.links.close();
     }
 }

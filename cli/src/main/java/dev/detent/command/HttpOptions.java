@@ -1,32 +1,19 @@
 package dev.detent.command;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.detent.http.HttpDriver;
 import dev.detent.link.Address;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The headers and the trust for an {@code http://} or {@code https://} address. */
 final class HttpOptions {
-    private static final int LONGEST_FILE = 64 * 1024;
-    private static final String UTF_8_MARK = "^\u00EF\u00BB\u00BF";
-
     @Option(
             names = "--header",
             paramLabel = "'NAME: VALUE'",
@@ -60,20 +47,18 @@ final class HttpOptions {
             }
             return null;
         }
-        try {
-            Map<String, String> all = HttpDriver.checkHeaders(readHeaders());
-            HttpDriver driver = new HttpDriver().withHeaders(url -> all);
-            return authorities == null ? driver : driver.withTls(trusting(authorities));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Map<String, String> all = HttpDriver.checkHeaders(readHeaders());
+        HttpDriver driver = new HttpDriver().withHeaders(url -> all);
+        return authorities == null ? driver : driver.withTls(trusting(authorities));
     }
 
     /** No error shows a line, which may be a secret. */
-    private Map<String, String> readHeaders() throws IOException {
+    private Map<String, String> readHeaders() {
         List<String> lines = new ArrayList<>(headers);
         if (headerFile != null) {
-            lines.addAll(linesOf(headerFile));
+            SecretFiles.lines(headerFile)
+                    .filter(line -> !line.isBlank() && !line.strip().startsWith("#"))
+                    .forEach(lines::add);
         }
         Map<String, String> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (String line : lines) {
@@ -85,36 +70,13 @@ final class HttpOptions {
         return byName;
     }
 
-    private static List<String> linesOf(Path file) throws IOException {
-        try (InputStream bytes = Files.newInputStream(file)) {
-            String text = new String(bytes.readNBytes(LONGEST_FILE + 1), ISO_8859_1);
-            if (text.length() > LONGEST_FILE) {
-                throw new IllegalArgumentException(file + " has more than " + LONGEST_FILE + " bytes of headers");
-            }
-            return text.replaceFirst(UTF_8_MARK, "")
-                    .lines()
-                    .filter(line -> !line.isBlank() && !line.strip().startsWith("#"))
-                    .toList();
-        }
-    }
-
-    private static SSLContext trusting(Path file) throws IOException {
-        try (InputStream pem = Files.newInputStream(file)) {
-            KeyStore store = KeyStore.getInstance("PKCS12");
-            store.load(null, null);
-            for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-                store.setCertificateEntry("trusted-" + store.size(), each);
-            }
-            if (store.size() == 0) {
-                throw new IllegalArgumentException(file + " holds no certificate");
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-            trust.init(store);
+    private static SSLContext trusting(Path file) {
+        try {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
+            context.init(null, SecretFiles.trusting(file).getTrustManagers(), null);
             return context;
         } catch (GeneralSecurityException e) {
-            throw new IllegalArgumentException("cannot read " + file + " as PEM certificates: " + e.getMessage(), e);
+            throw new AssertionError("every JDK has TLS", e);
         }
     }
 }

@@ -52,10 +52,7 @@ final class JournalCommand {
             description = "Checks every checksum, and rebuilds the latest state. Exit status 1: something is damaged.",
             footer = {"", "Example:", "  detent journal verify host"})
     static final class Verify extends Subcommand {
-        @Parameters(
-                paramLabel = "DIR",
-                description = "The journal. It may be in use.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(paramLabel = "DIR", description = "The journal. It may be in use.")
         JournalPlace dir;
 
         @Override
@@ -97,18 +94,10 @@ final class JournalCommand {
             description = "Copies a journal, also while it is in use, and checks the copy.",
             footer = {"", "Example:", "  detent journal backup host /backups/host-monday"})
     static final class Backup extends Subcommand {
-        @Parameters(
-                index = "0",
-                paramLabel = "DIR",
-                description = "The journal. It may be in use.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(index = "0", paramLabel = "DIR", description = "The journal. It may be in use.")
         JournalPlace dir;
 
-        @Parameters(
-                index = "1",
-                paramLabel = "NEW",
-                description = "A new or empty folder, or a PostgreSQL URL.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(index = "1", paramLabel = "NEW", description = "A new or empty folder, or a PostgreSQL URL.")
         JournalPlace to;
 
         @Override
@@ -124,18 +113,10 @@ final class JournalCommand {
             description = "Moves a journal to another folder, disk or database, and leaves no gap.",
             footer = {"", "Example:", "  detent journal move host /mnt/new/host"})
     static final class Move extends Subcommand {
-        @Parameters(
-                index = "0",
-                paramLabel = "DIR",
-                description = "The journal. It must not be in use.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(index = "0", paramLabel = "DIR", description = "The journal. It must not be in use.")
         JournalPlace dir;
 
-        @Parameters(
-                index = "1",
-                paramLabel = "NEW",
-                description = "A new or empty folder, or a PostgreSQL URL.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(index = "1", paramLabel = "NEW", description = "A new or empty folder, or a PostgreSQL URL.")
         JournalPlace to;
 
         @Override
@@ -151,17 +132,10 @@ final class JournalCommand {
             description = "Salvages what can be read into a new folder, and leaves the old one as it is.",
             footer = {"", "Example:", "  detent journal repair host --to host-2"})
     static final class Repair extends Subcommand {
-        @Parameters(
-                paramLabel = "DIR",
-                description = "The damaged journal. It must not be in use.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(paramLabel = "DIR", description = "The damaged journal. It must not be in use.")
         JournalPlace dir;
 
-        @Option(
-                names = "--to",
-                paramLabel = "NEW",
-                description = "The new folder. Default: DIR-repaired.",
-                converter = JournalPlace.Parser.class)
+        @Option(names = "--to", paramLabel = "NEW", description = "The new folder. Default: DIR-repaired.")
         @Nullable
         JournalPlace to;
 
@@ -198,10 +172,7 @@ final class JournalCommand {
             description = "Makes a copy or a restored backup writable. The original must never be used again.",
             footer = {"", "Example:", "  detent journal adopt /srv/new/host"})
     static final class Adopt extends Subcommand {
-        @Parameters(
-                paramLabel = "DIR",
-                description = "The journal, where it is now.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(paramLabel = "DIR", description = "The journal, where it is now.")
         JournalPlace dir;
 
         @Override
@@ -223,10 +194,7 @@ final class JournalCommand {
                     "Says that what was lost has been accounted for: ends a host's gap, or lifts a device's halt.",
             footer = {"", "Example:", "  detent journal acknowledge host-repaired"})
     static final class Acknowledge extends Subcommand {
-        @Parameters(
-                paramLabel = "DIR",
-                description = "The journal. It must not be in use.",
-                converter = JournalPlace.Parser.class)
+        @Parameters(paramLabel = "DIR", description = "The journal. It must not be in use.")
         JournalPlace dir;
 
         @Override

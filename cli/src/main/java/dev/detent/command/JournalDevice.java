@@ -12,8 +12,7 @@ final class JournalDevice {
             names = "--journal",
             required = true,
             paramLabel = "DIR",
-            description = "The host's journal: a folder, or a PostgreSQL URL.",
-            converter = JournalPlace.Parser.class)
+            description = "The host's journal: a folder, or a PostgreSQL URL.")
     JournalPlace journal;
 
     @Option(

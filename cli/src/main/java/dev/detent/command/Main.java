@@ -1,5 +1,6 @@
 package dev.detent.command;
 
+import dev.detent.limits.Durations;
 import dev.detent.log.Durability;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -7,7 +8,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +32,26 @@ import picocli.CommandLine.TypeConversionException;
 public final class Main implements Callable<Integer> {
     private static final int LONGEST_STOP_SECONDS = 15;
 
+    /** In the order in which the help lists them. */
+    private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class,
+            DeviceCommand.class,
+            SendCommand.class,
+            ReconcileCommand.class,
+            ResolveCommand.class,
+            HaltCommand.Halt.class,
+            HaltCommand.Resume.class,
+            RetireCommand.class,
+            RetireStreamCommand.class,
+            ReplayCommand.class,
+            ExplainCommand.class,
+            JournalCommand.class,
+            StatCommand.class,
+            WatchCommand.class,
+            SimulateCommand.class,
+            MatrixCommand.class,
+            ConformCommand.class);
+
     /** Held here, because a logger that nobody holds forgets its level. */
     private static final Logger STATE_CHANGES = Logger.getLogger("dev.detent.health");
 
@@ -55,42 +75,6 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--log", scope = ScopeType.INHERIT, description = "Log stalls and recovery on standard error.")
     void logChanges(boolean wanted) {
         STATE_CHANGES.setLevel(wanted ? Level.INFO : Level.OFF);
-    }
-
-    /** In the order in which the help lists them. */
-    private static List<Class<?>> commands() {
-        List<Class<?>> commands = new ArrayList<>();
-        // Sending and serving.
-        commands.add(DemoCommand.class);
-        commands.add(DeviceCommand.class);
-        commands.add(SendCommand.class);
-        commands.add(ReconcileCommand.class);
-        commands.add(ResolveCommand.class);
-
-        // Looking after a device.
-        commands.add(HaltCommand.Halt.class);
-        commands.add(HaltCommand.Resume.class);
-        commands.add(RetireStreamCommand.class);
-
-        // Looking into a journal.
-        commands.add(ReplayCommand.class);
-        commands.add(ExplainCommand.class);
-
-        // Mending a journal.
-        commands.add(JournalCommand.class);
-
-        // Watching a live runtime.
-        commands.add(StatCommand.class);
-        commands.add(WatchCommand.class);
-
-        // Simulating.
-        commands.add(SimulateCommand.class);
-        commands.add(MatrixCommand.class);
-
-        // Checking a device.
-        commands.add(ConformCommand.class);
-
-        return commands;
     }
 
     public static void main(String[] args) {
@@ -118,12 +102,12 @@ public final class Main implements Callable<Integer> {
     static int run(Console console, String... args) {
         CommandLine line = new CommandLine(new Main(console));
         // Reading a command's annotations takes time, so the others are read only for the help and completion.
-        List<Class<?>> named = commands().stream()
+        List<Class<?>> named = COMMANDS.stream()
                 .filter(type -> args.length > 0
                         && type.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
         if (named.isEmpty()) {
-            commands().forEach(line::addSubcommand);
+            COMMANDS.forEach(line::addSubcommand);
             line.addSubcommand(CompletionCommand.class);
         }
         named.forEach(line::addSubcommand);
@@ -131,6 +115,7 @@ public final class Main implements Callable<Integer> {
         StringWriter help = new StringWriter();
         int status = line.registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(Path.class, converter(JournalPlace::path))
+                .registerConverter(JournalPlace.class, new JournalPlace.Parser())
                 .registerConverter(StreamKey.class, converter(StreamKey::parse))
                 .registerConverter(Durability.class, converter(word -> Words.constant(Durability.class, word)))
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -1,13 +1,12 @@
 package dev.detent.command;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-
 import dev.detent.api.Effect;
 import dev.detent.api.Operation;
+import dev.detent.api.Payload;
 import dev.detent.device.SimulatedDevice;
 import dev.detent.http.HttpCommand;
 import dev.detent.render.RegisterType;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -109,8 +108,8 @@ final class Operations {
     }
 
     private static byte[] numbers(List<String> arguments) {
-        ByteBuffer payload = ByteBuffer.allocate(Long.BYTES * arguments.size()).order(LITTLE_ENDIAN);
-        arguments.forEach(word -> payload.putLong(Words.number(word)));
-        return payload.array();
+        long[] numbers = new long[arguments.size()];
+        Arrays.setAll(numbers, i -> Words.number(arguments.get(i)));
+        return Payload.of(numbers);
     }
 }

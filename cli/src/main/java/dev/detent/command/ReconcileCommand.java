@@ -4,6 +4,7 @@ import dev.detent.Detent;
 import dev.detent.Device;
 import dev.detent.Operator;
 import dev.detent.Reconciliation;
+import dev.detent.api.DeviceState;
 import dev.detent.api.Outcome;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -33,7 +34,7 @@ import picocli.CommandLine.Option;
         })
 final class ReconcileCommand extends Subcommand {
     @Mixin
-    HostOptions host;
+    final HostOptions host = new HostOptions();
 
     @Option(names = "--deadline", paramLabel = "D", description = "How long to wait for the device. Default: 10s.")
     Duration deadline = Duration.ofSeconds(10);
@@ -43,7 +44,8 @@ final class ReconcileCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        try (Detent detent = host.open(Settings.builder(), OpenMode.OPEN)) {
+        try (host;
+                Detent detent = host.open(Settings.builder(), OpenMode.OPEN)) {
             askDevice(detent);
         } catch (JournalException e) {
             if (e.kind() != JournalException.Kind.LOCKED) {
@@ -61,12 +63,15 @@ final class ReconcileCommand extends Subcommand {
 
     private void askDevice(Detent detent) {
         Set<String> names = detent.devices().keySet();
-        if (!names.isEmpty() && !names.contains(host.device.name)) {
+        boolean hasDoubts =
+                detent.unknowns().stream().anyMatch(result -> result.device().equals(host.device.name));
+        // A retired device is not among the names, and its keys in doubt are still to be listed.
+        if (!names.isEmpty() && !names.contains(host.device.name) && !hasDoubts && !host.reinstate) {
             throw new IllegalArgumentException("the journal has no device '" + host.device.name
                     + "': give --device with " + String.join(" or ", names));
         }
         Device device = host.connect(detent, console());
-        if (!device.reconcile(deadline)) {
+        if (device.state() != DeviceState.RETIRED && !device.reconcile(deadline)) {
             noteUnfinished(device.trouble());
         }
         // In this order, a key that is settled meanwhile is in one of the two.
@@ -78,9 +83,9 @@ final class ReconcileCommand extends Subcommand {
     }
 
     private void askThroughLiveHost() {
-        if (host.moved || host.replaced || host.acknowledgeGap) {
+        if (host.moved || host.replaced || host.reinstate || host.acknowledgeGap) {
             throw new IllegalStateException("a live host has " + host.device.journal
-                    + ": stop it first, or leave out --moved, --replaced and --acknowledge-gap");
+                    + ": stop it first, or leave out --moved, --replaced, --reinstate and --acknowledge-gap");
         }
         Reconciliation asked = Operator.reconcile(host.device.journal.store(), host.device.name, deadline);
         if (!asked.finished()) {

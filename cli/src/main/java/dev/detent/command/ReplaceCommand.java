@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
         description = "Makes a new journal for a host that has lost its own. It starts with a gap.",
         footer = {"", "Example:", "  detent journal replace host"})
 final class ReplaceCommand extends Subcommand {
-    @Parameters(paramLabel = "DIR", description = "Where the new journal goes.", converter = JournalPlace.Parser.class)
+    @Parameters(paramLabel = "DIR", description = "Where the new journal goes.")
     JournalPlace dir;
 
     @Override

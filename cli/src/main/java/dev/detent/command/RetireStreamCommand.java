@@ -30,7 +30,7 @@ final class RetireStreamCommand extends Subcommand {
     String stream = "";
 
     @Mixin
-    HostOptions host;
+    final HostOptions host = new HostOptions();
 
     @Option(names = "--deadline", paramLabel = "D", description = "How long to wait for the device. Default: 10s.")
     Duration deadline = Duration.ofSeconds(10);
@@ -40,7 +40,8 @@ final class RetireStreamCommand extends Subcommand {
         Names.check("a stream", stream);
         Limits.check("--deadline", deadline);
         // A new journal knows of no key in doubt, so a mistyped folder must not become one.
-        try (Detent detent = host.open(Settings.builder(), OpenMode.OPEN)) {
+        try (host;
+                Detent detent = host.open(Settings.builder(), OpenMode.OPEN)) {
             boolean retired = host.connect(detent, console()).retireStream(stream, deadline);
             print(
                     retired ? "retired " + stream : "the device has no stream " + stream,

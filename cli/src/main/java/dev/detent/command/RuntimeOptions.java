@@ -1,8 +1,9 @@
 package dev.detent.command;
 
+import dev.detent.link.Transport;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
-import dev.detent.transport.LinkOptions;
+import java.util.function.Supplier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -14,14 +15,20 @@ final class RuntimeOptions {
             description = "What the journal survives: power-cut (the default) or process-crash.")
     Durability durability = Durability.POWER_CUT;
 
+    @Option(
+            names = "--accept-unauthenticated",
+            description =
+                    "Listen off loopback without TLS. Whoever can reach the address can then pose as the other side.")
+    boolean acceptUnauthenticated;
+
     @Mixin
-    TlsOptions tls;
+    final TransportOptions links = new TransportOptions();
 
     JournalOptions journal() {
         return JournalOptions.defaults().withDurability(durability);
     }
 
-    LinkOptions links() {
-        return tls.links();
+    Supplier<Transport> transportFor(String address) {
+        return links.transportFor(address, acceptUnauthenticated);
     }
 }

@@ -46,7 +46,7 @@ final class SendCommand extends Subcommand {
     private static final Duration DEFAULT_DEADLINE = Duration.ofSeconds(5);
 
     @Mixin
-    HostOptions host;
+    final HostOptions host = new HostOptions();
 
     @Option(names = "--key", paramLabel = "STREAM:ID", description = "Names the intent. The same on every retry.")
     @Nullable
@@ -141,7 +141,8 @@ final class SendCommand extends Subcommand {
     private int send(Dispatch.Policy policy, Collection<Order> samples, Callable<Orders> source) throws Exception {
         Settings.Builder settings =
                 Settings.builder().startWithin(policy.deadline()).keysPerStream(window());
-        try (Detent detent = host.open(settings, OpenMode.OPEN_OR_CREATE)) {
+        try (host;
+                Detent detent = host.open(settings, OpenMode.OPEN_OR_CREATE)) {
             Device device = host.connect(detent, console());
             Streams streams = new Streams(device, recipe, resume, declared());
             for (Order sample : samples) {

@@ -1,6 +1,5 @@
-package dev.detent.command;
+package dev.detent.limits;
 
-import dev.detent.limits.Limits;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
@@ -10,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Durations as people write them: {@code 500ms}, {@code 1.5s}. */
-final class Durations {
+public final class Durations {
     private static final Pattern FORM = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) ?([a-z]+)");
     private static final Map<String, TimeUnit> UNITS = Map.of(
             "us", TimeUnit.MICROSECONDS,
@@ -23,7 +22,8 @@ final class Durations {
 
     private Durations() {}
 
-    static Duration parse(String text) {
+    /** Throws {@link IllegalArgumentException} unless it is above zero and at most {@link Limits#MAX_DURATION}. */
+    public static Duration parse(String text) {
         Matcher parts = FORM.matcher(text.toLowerCase(Locale.ROOT));
         TimeUnit unit = parts.matches() ? UNITS.get(parts.group(2)) : null;
         if (unit == null) {
