@@ -49,13 +49,21 @@ public final class Adder {
     }
 
     public Result call(CommandStream stream, long key) {
+        return call(stream, Key.of(key), key);
+    }
+
+    Result call(CommandStream stream, Key id, long key) {
         Noise.vary(payload, 0, key);
-        return stream.call(ADD, Key.of(key), payload.byteArray(), Tuning.PATIENCE);
+        return stream.call(ADD, id, payload.byteArray(), Tuning.PATIENCE);
     }
 
     public CompletableFuture<Result> callAsync(CommandStream stream, long key) {
+        return callAsync(stream, Key.of(key), key);
+    }
+
+    CompletableFuture<Result> callAsync(CommandStream stream, Key id, long key) {
         Noise.vary(payload, 0, key);
-        return stream.callAsync(ADD, Key.of(key), payload.byteArray(), Tuning.PATIENCE);
+        return stream.callAsync(ADD, id, payload.byteArray(), Tuning.PATIENCE);
     }
 
     /** Asks a device that may need the caller to turn it. */

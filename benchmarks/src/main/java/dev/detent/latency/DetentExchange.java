@@ -2,6 +2,7 @@ package dev.detent.latency;
 
 import dev.detent.CommandStream;
 import dev.detent.Inbox;
+import dev.detent.api.Key;
 import dev.detent.api.OutcomeHandler;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
@@ -46,6 +47,16 @@ abstract class DetentExchange implements Exchange {
 
     void onOutcome(Result result) {
         answered.accept(Adder.succeeded(result).keyNumber());
+    }
+
+    final Key idOf(long key) {
+        return rig.setup.hasTextKeys() ? Key.text(TextIds.of(key)) : Key.of(key);
+    }
+
+    /** For a command that was sent under {@link #idOf}. */
+    final void onResult(Result result) {
+        Adder.succeeded(result);
+        answered.accept(rig.setup.hasTextKeys() ? TextIds.keyOf(result.key().text()) : result.keyNumber());
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // The engine and the flushers may need this core.
@@ -155,14 +166,14 @@ abstract class DetentExchange implements Exchange {
             if (result != null) {
                 return false;
             }
-            result = adder.call(stream, key);
+            result = adder.call(stream, idOf(key), key);
             return true;
         }
 
         @Override
         public void poll() {
             if (result != null) {
-                onOutcome(result);
+                onResult(result);
                 result = null;
             }
         }
@@ -178,7 +189,7 @@ abstract class DetentExchange implements Exchange {
 
         @Override
         public boolean send(long key, long nowNs) {
-            CompletableFuture<Result> future = adder.callAsync(stream, key);
+            CompletableFuture<Result> future = adder.callAsync(stream, idOf(key), key);
             return !(future.isDone() && future.join().reason() == Reason.BUSY) && live.add(future);
         }
 
@@ -187,7 +198,7 @@ abstract class DetentExchange implements Exchange {
             // The inbox stays empty, and polling it is what turns an inline host.
             int work = inbox.poll(outcomes);
             for (; !live.isEmpty() && live.element().isDone(); work++) {
-                onOutcome(live.remove().join());
+                onResult(live.remove().join());
             }
             idle(work);
         }

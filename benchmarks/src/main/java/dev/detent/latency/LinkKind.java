@@ -12,23 +12,29 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
-/** The links that need no system package. None leaves the machine. */
+/** The ways from a host to its device. None leaves the machine. */
 public enum LinkKind {
     LOCAL,
     SHM,
     TCP,
     UDP,
-    TLS;
+    TLS,
+    /** TCP, with a device that dials the host. */
+    DIAL_IN,
+    /** Through a broker, which needs the system's mosquitto. */
+    MQTT;
 
     private static final String PASSWORD = "scratch";
     private static final String NEW_KEY =
             "-genkeypair -keyalg EC -dname CN=adder -ext san=ip:127.0.0.1 -storepass " + PASSWORD;
 
-    /** For a device to listen at. */
+    /** For the side that listens. */
     public String address(Plan plan) {
         return switch (this) {
             case LOCAL -> "local:adder";
             case SHM -> "shm:" + plan.memory().resolve("link");
+            case DIAL_IN -> TCP.address(plan);
+            case MQTT -> "mqtt:adder";
             case TCP, UDP, TLS -> name().toLowerCase(Locale.ROOT) + "://127.0.0.1:0";
         };
     }

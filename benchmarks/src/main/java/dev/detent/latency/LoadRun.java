@@ -21,22 +21,32 @@ public record LoadRun(Load load, Exchange.Factory factory, int threads) implemen
     @Override
     public List<Sample> run(Plan plan) throws Exception {
         try (Callers callers = new Callers(factory, plan, threads)) {
-            warmUp(callers, MILLISECONDS.toNanos(plan.timing().warmUpLimitMs()));
-            List<Sample> samples = new ArrayList<>();
-            for (int i = 0; i < plan.timing().samples(); i++) {
-                samples.add(
-                        callers.runFor(load, MILLISECONDS.toNanos(plan.timing().sampleMs())));
-            }
+            warmUp(callers, List.of(load), plan.timing());
+            List<Sample> samples = sample(callers, load, plan.timing());
             callers.checkEffects();
             return samples;
         }
     }
 
-    /** Runs in slices, so that the driver's start and end are compiled too, until the compiler has gone quiet. */
-    private void warmUp(Callers callers, long limitNs) throws Exception {
+    static List<Sample> sample(Callers callers, Load load, Timing timing) throws Exception {
+        List<Sample> samples = new ArrayList<>();
+        for (int i = 0; i < timing.samples(); i++) {
+            samples.add(callers.runFor(load, MILLISECONDS.toNanos(timing.sampleMs())));
+        }
+        return samples;
+    }
+
+    /**
+     * Runs in slices, so that the driver's start and end are compiled too, until the compiler has gone quiet. The loads
+     * take turns.
+     */
+    static void warmUp(Callers callers, List<Load> loads, Timing timing) throws Exception {
+        long limitNs = MILLISECONDS.toNanos(timing.warmUpLimitMs());
         long startNs = System.nanoTime();
+        int slices = 0;
         int quiet = 0;
         for (long spentNs = 0; spentNs < limitNs && quiet < QUIET_SLICES; spentNs = System.nanoTime() - startNs) {
+            Load load = loads.get(slices++ % loads.size());
             boolean cold = callers.sent() < WARM_UP_COMMANDS;
             // At its own pace, a paced load would take too long to get there.
             Load offered = cold && load.isSlow() && spentNs < limitNs / 2 ? load.rushed() : load.hurried();

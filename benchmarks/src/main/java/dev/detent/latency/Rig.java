@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
 /** The host and the device of a {@link Setup}, started and connected. */
 final class Rig implements AutoCloseable {
@@ -32,6 +33,7 @@ final class Rig implements AutoCloseable {
     final Detent host;
     private final DeviceServer server;
     private final Device device;
+    private final @Nullable Mosquitto broker;
 
     Rig(Setup setup, Plan plan) throws IOException, GeneralSecurityException {
         this.setup = setup;
@@ -40,6 +42,12 @@ final class Rig implements AutoCloseable {
         String address = setup.link().address(plan);
         Detent.Builder builder =
                 setup.tuning().host(journal(), plan.payloadBytes()).links(links);
+        Transport deviceLinks = new StandardTransport(links);
+        broker = setup.link() == LinkKind.MQTT ? new Mosquitto(plan.disk()) : null;
+        if (broker != null) {
+            builder.transport(broker.connect().links());
+            deviceLinks = broker.connect().links(deviceLinks);
+        }
         if (setup.opening() == Setup.Opening.WARMED) {
             builder.warmUp(address, WARM_UP);
         }
@@ -52,12 +60,17 @@ final class Rig implements AutoCloseable {
         host = setup.opening() == Setup.Opening.IN_DATABASE
                 ? builder.open(Database.newJournal(), OpenMode.CREATE)
                 : builder.open(folder, OpenMode.OPEN_OR_CREATE);
-        server = setup.tuning()
+        DeviceServer.Builder adder = setup.tuning()
                 .device(new Adder(payloadBytes).device().build(), plan.disk().resolve("device"))
                 .journalOptions(journal())
-                .transport(troubled(new StandardTransport(links)))
-                .listen(address);
-        device = host.device("adder", server.address());
+                .transport(troubled(deviceLinks));
+        if (setup.link() == LinkKind.DIAL_IN) {
+            device = host.device("adder");
+            server = adder.dial("adder", host.listen(address).address());
+        } else {
+            server = adder.listen(address);
+            device = host.device("adder", server.address());
+        }
         if (!connects()) {
             throw new IOException("the device did not connect: " + device.trouble());
         }
@@ -106,6 +119,6 @@ final class Rig implements AutoCloseable {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(host, server);
+        CloseHelper.closeAll(host, server, broker);
     }
 }

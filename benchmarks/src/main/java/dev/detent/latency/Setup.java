@@ -24,7 +24,7 @@ public record Setup(Tuning tuning, LinkKind link, Api api, Trouble trouble, Open
         WARMED,
         /** With small segments, of which few are kept. */
         SHORT_HISTORY,
-        /** With the plan's number of text keys in the host's index. */
+        /** With the plan's number of text keys in the host's index. Commands then have text keys too. */
         STOCKED,
         /** With the host's journal in the {@link Database}. */
         IN_DATABASE
@@ -57,6 +57,10 @@ public record Setup(Tuning tuning, LinkKind link, Api api, Trouble trouble, Open
             throw new IllegalArgumentException(count + " is not a power of two");
         }
         return new Setup(tuning, link, api, trouble, opening, count);
+    }
+
+    boolean hasTextKeys() {
+        return opening == Opening.STOCKED;
     }
 
     boolean isFaulty() {

@@ -6,11 +6,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.DatagramPacket;
-import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -58,10 +60,11 @@ final class ModbusUnit implements AutoCloseable {
 
     /** Serves datagrams. */
     ModbusUnit() throws IOException {
-        DatagramSocket datagrams = new DatagramSocket(0, InetAddress.getLoopbackAddress());
+        DatagramChannel datagrams =
+                DatagramChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         frames = Frames.MBAP;
         socket = datagrams;
-        port = datagrams.getLocalPort();
+        port = datagrams.socket().getLocalPort();
         start(() -> serve(datagrams));
     }
 
@@ -103,12 +106,13 @@ final class ModbusUnit implements AutoCloseable {
         }
     }
 
-    private void serve(DatagramSocket datagrams) throws IOException {
-        DatagramPacket packet = new DatagramPacket(new byte[frames.length], frames.length);
+    /** Unlike a socket, a channel makes no garbage while the datagrams come from one address. */
+    private void serve(DatagramChannel datagrams) throws IOException {
+        ByteBuffer request = ByteBuffer.allocate(frames.length);
         while (true) {
-            datagrams.receive(packet);
-            packet.setData(replyTo(packet.getData()));
-            datagrams.send(packet);
+            SocketAddress host = datagrams.receive(request.clear());
+            byte[] reply = replyTo(request.array());
+            datagrams.send(request.clear().put(reply).flip(), host);
         }
     }
 

@@ -5,13 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import dev.detent.latency.Experiment;
-import dev.detent.latency.Load;
+import dev.detent.latency.Sample;
 import dev.detent.latency.Scratch;
 import dev.detent.latency.Timing;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,32 +24,30 @@ class WideTest {
     @TempDir
     Path folder;
 
-    /** The others differ from one of these only in a number, take seconds to start, or need socat. */
+    /** The others differ from one of these only in a number, take seconds to start, or need socat or mosquitto. */
     static Stream<String> quickRows() {
         return Variation.names().stream()
-                .filter(name -> !name.matches("warmed-.*|cold-10+|payload-\\d+|loss-1|modbus-(tls|rtu|ascii)"));
+                .filter(name ->
+                        !name.matches("warmed-.*|cold-10+|payload-\\d+|loss-1|modbus-(tls|rtu|ascii)|mqtt.*|https.*"));
     }
 
     @ParameterizedTest
     @MethodSource("quickRows")
     void aRowRunsAndHasTheEffectsOfItsCommands(String name) throws Exception {
         Variation row = Variation.named(name);
-        Experiment fullest =
-                row.experiments().getOrDefault(Load.PIPELINED, row.experiments().get(Load.ONE_AT_A_TIME));
-        Trial trial = new Trial(name, fullest, new Timing(0, 1, 20), row.payloadBytes(), row.keys());
+        Trial trial = new Trial(name, row.experiment(), new Timing(0, 1, 5), row.payloadBytes(), row.keys());
 
         try (Scratch scratch = Scratch.in(folder)) {
-            assertTrue(trial.runHere(scratch.disk(), scratch.memory())
-                            .get(0)
-                            .latenciesNs()
-                            .getTotalCount()
-                    > 0);
+            List<Sample> samples = trial.runHere(scratch.disk(), scratch.memory());
+
+            assertEquals(row.loads().size(), samples.size());
+            samples.forEach(sample -> assertTrue(sample.latenciesNs().getTotalCount() > 0));
         }
     }
 
     @Tag("system")
     @ParameterizedTest
-    @ValueSource(strings = {"modbus-tls", "modbus-rtu", "modbus-ascii"})
+    @ValueSource(strings = {"modbus-tls", "modbus-rtu", "modbus-ascii", "mqtt", "mqtt-driver", "https-reuse"})
     void soDoesARowThatNeedsMore(String name) throws Exception {
         aRowRunsAndHasTheEffectsOfItsCommands(name);
     }
