@@ -11,6 +11,7 @@ import dev.detent.api.Payload;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
+import dev.detent.handler.Records;
 import dev.detent.log.OpenMode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,27 +91,15 @@ public class DeviceManualTest {
     }
 
     @Test
-    void theFirstSampleServesItsThreeOperations() throws Exception {
-        CompletableFuture<DeviceServer> listening = new CompletableFuture<>();
-        ManualSample sample = ManualSample.of(PAGE, "server.join()")
-                .replacing(":7400", ":0")
-                .replacing("pump-journal", folder.resolve("pump"))
-                .replacing("server.join()", "listening.complete(server); server.join()");
-        String given = "DeviceManualTest.Pump pump, java.util.concurrent.CompletableFuture<DeviceServer> listening";
-        new Thread(() -> {
-                    try {
-                        sample.run(folder, given, "null", pump, listening);
-                    } catch (Exception | AssertionError e) {
-                        listening.completeExceptionally(e);
-                    }
-                })
-                .start();
-        connect(listening.join());
+    void theReadAndTheSetpointReachThePump() throws Exception {
+        DeviceDefinition.Builder builder = DeviceDefinition.builder().records(Records.VOLATILE);
+        ManualSample.of(PAGE, "pressure")
+                .run(folder, "DeviceManualTest.Pump pump, DeviceDefinition.Builder builder", "null", pump, builder);
+        connect(DeviceServer.builder(builder.build()).listen("tcp://127.0.0.1:0"));
 
         assertEquals(3, call(Operation.read("pressure"), 1, 0).join().bytes().getLong(0));
         call(Operation.repeatable("set-speed"), 2, 900).join();
-        call(Operation.once("dispense"), 3, 5).join();
-        assertEquals(List.of("speed 900", "dose 3"), pump.did);
+        assertEquals(List.of("speed 900"), pump.did);
     }
 
     @Test

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the samples of docs/recovery.md and docs/post-mortems.md. */
+/** Runs the samples of docs/recovery.md, docs/monitoring.md and docs/post-mortems.md. */
 @Timeout(120)
 public class OperationsManualTest {
     /** Stands for whatever of the application's a sample calls. */
@@ -80,13 +80,13 @@ public class OperationsManualTest {
             bench.submit(Workbench.MOVE, 1);
             bench.runUntil(() -> bench.moves.size() == 1);
             bench.runFor(Duration.ofSeconds(8));
-            ManualSample.of("recovery.md", "alarms")
+            ManualSample.of("monitoring.md", "alarms")
                     .replacing("alarms.raise", "notes.note")
                     .run(folder, "Detent detent, " + NOTES, "null", bench.detent, notes);
             assertTrue(notes.calls.get(0).startsWith("[" + Stage.OPERATION), notes.calls::toString);
 
             MeterRegistry registry = new SimpleMeterRegistry();
-            ManualSample.of("recovery.md", "MicrometerBinder")
+            ManualSample.of("monitoring.md", "MicrometerBinder")
                     .run(
                             folder,
                             "Detent detent, " + MeterRegistry.class.getName() + " registry",
@@ -106,7 +106,7 @@ public class OperationsManualTest {
         Path journal = folder.resolve("journal");
         Detent.create(journal).close();
 
-        Detent detent = ManualSample.of("recovery.md", "systemd-notify")
+        Detent detent = ManualSample.of("monitoring.md", "systemd-notify")
                 .replacing("systemd-notify", standIn)
                 .run(folder, "Path journal", "detent", journal);
         try (detent) {

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,6 +27,11 @@ import org.junit.jupiter.api.io.TempDir;
 class ManualTest {
     private static final Path README = Path.of("../README.md");
     private static final Path DOCS = Path.of("../docs");
+    private static final List<Path> OTHER_PAGES = List.of(
+            README,
+            Path.of("../CHANGELOG.md"),
+            Path.of("../examples/README.md"),
+            Path.of("../integrations/spring-boot/example/README.md"));
 
     @TempDir
     Path folder;
@@ -63,7 +69,7 @@ class ManualTest {
 
     @Test
     void theTableOfStepsIsWhole() throws IOException {
-        String page = Files.readString(DOCS.resolve("commands.md"));
+        String page = Files.readString(DOCS.resolve("outcomes.md"));
         for (NextStep step : NextStep.values()) {
             assertTrue(page.contains("| " + step + " | " + step.explanation() + " |"), step::name);
         }
@@ -79,7 +85,7 @@ class ManualTest {
                                 .map(reason -> "| " + reason.code() + " | " + reason + " | " + reason.explanation()
                                         + " | " + NextStep.of(reason) + " |")
                                 .toList()),
-                String.join("\n", matches(DOCS.resolve("commands.md"), "(?m)^\\| \\d+ \\|.*")));
+                String.join("\n", matches(DOCS.resolve("outcomes.md"), "(?m)^\\| \\d+ \\|.*")));
     }
 
     @Test
@@ -91,11 +97,34 @@ class ManualTest {
         for (Path page : pages) {
             assertTrue(Files.readString(README).contains("docs/" + page.getFileName()), page + " is not listed");
         }
-        for (Path page : Stream.concat(pages.stream(), Stream.of(README)).toList()) {
-            for (String link : matches(page, "(?<=]\\()(?!https?:)[^)#]+")) {
-                assertTrue(Files.exists(page.resolveSibling(link)), page + " links to " + link);
+        List<String> broken = new ArrayList<>();
+        for (Path page : Stream.concat(pages.stream(), OTHER_PAGES.stream()).toList()) {
+            for (String link : matches(page, "(?<=]\\()(?!https?:)[^)]+")) {
+                if (!leadsSomewhere(page, link)) {
+                    broken.add(page + " links to " + link);
+                }
             }
         }
+        assertEquals("", String.join("\n", broken));
+    }
+
+    private static boolean leadsSomewhere(Path page, String link) throws IOException {
+        String[] fileAndAnchor = link.split("#", 2);
+        Path target = fileAndAnchor[0].isEmpty() ? page : page.resolveSibling(fileAndAnchor[0]);
+        return Files.exists(target)
+                && (fileAndAnchor.length == 1 || anchors(target).contains(fileAndAnchor[1]));
+    }
+
+    /** The anchors that GitHub makes of a page's headings. */
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readString(page)
+                .replaceAll("(?s)```.*?```", "")
+                .lines()
+                .filter(line -> line.matches("#+ .*"))
+                .map(heading -> heading.toLowerCase(Locale.ROOT)
+                        .replaceAll("^#+ |[^\\w -]", "")
+                        .replace(' ', '-'))
+                .toList();
     }
 
     private String runExample(String address, List<String> flags) throws Exception {
