@@ -3,11 +3,14 @@ package dev.detent;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.detent.api.Key;
+import dev.detent.api.Operation;
 import dev.detent.api.Outcome;
 import dev.detent.api.Settings;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.log.JournalOptions;
+import dev.detent.testing.Waiting;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -26,7 +30,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Holds docs/commands.md and docs/configuration.md to the code. */
+/** Holds the pages on commands, outcomes, text keys and configuration to the code. */
 class HostManualTest {
     private static final Map<String, Long> UNITS =
             Map.of("ms", 1L, "s", 1000L, "days", Duration.ofDays(1).toMillis(), "MiB", 1L << 20, "GiB", 1L << 30);
@@ -59,6 +63,31 @@ class HostManualTest {
         }
         assertEquals(List.of(Outcome.EXECUTED), shown);
         assertEquals(List.of(1500L), speeds);
+    }
+
+    @Test
+    void anOrderIsRecordedAsUnknownAndThenAsItsResolutionSays() throws Exception {
+        Map<String, Outcome> orders = new ConcurrentHashMap<>();
+        DeviceDefinition pump = DeviceDefinition.builder()
+                .records(Records.VOLATILE)
+                .guarded("dispense", call -> call.finishLater().abandon())
+                .build();
+        try (DeviceServer server = DeviceServer.builder(pump).listen("local:" + folder.getFileName());
+                Detent detent = Detent.create(folder.resolve("host"))) {
+            CommandStream doses = detent.device("pump", server.address()).stream("doses");
+            String given = "Detent detent, CommandStream doses, Operation DISPENSE, Map<String, Outcome> orders";
+            Object[] arguments = {detent, doses, Operation.once("dispense"), orders};
+            ManualSample.of("text-keys.md", "Key.text")
+                    .replacing("orders.record", "orders.put")
+                    .run(folder, given, "null", arguments);
+            assertEquals(Map.of("ORD-2027-A7", Outcome.UNKNOWN), orders);
+
+            ManualSample.of("outcomes.md", "onResolution")
+                    .replacing("orders.record(result.key()", "orders.put(result.key().text()")
+                    .run(folder, given, "null", arguments);
+            doses.resolve(Key.text("ORD-2027-A7"), Outcome.EXECUTED, "the cup is full");
+            Waiting.await(() -> orders.get("ORD-2027-A7") == Outcome.EXECUTED);
+        }
     }
 
     @Test
