@@ -19,7 +19,7 @@ public final class DeviceHistory {
     private final List<Moment> stops = new ArrayList<>();
     private final List<Moment> losses = new ArrayList<>();
 
-    /** The atomic runs that make up the state, since it was last lost. */
+    /** The atomic executions that make up the state, since it was last lost. */
     private final List<Execution> changes = new ArrayList<>();
 
     /** How many of those a later process has been seen to have. */
@@ -60,7 +60,7 @@ public final class DeviceHistory {
         return execution;
     }
 
-    /** The run acts, and will end with this status. */
+    /** The handler acts, and will end with this status. */
     public void tookEffect(Execution execution, int status) {
         execution.fate = Execution.Fate.EFFECT;
         execution.status = status;
@@ -69,7 +69,7 @@ public final class DeviceHistory {
         }
     }
 
-    /** The run is over. If it did not report, it threw or was abandoned. */
+    /** The execution is over. If it did not report, it threw or was abandoned. */
     public void ended(Execution execution, boolean reported) {
         execution.ended = history.now();
         execution.reported = reported;

@@ -18,7 +18,7 @@ public final class Execution {
     final int variant;
     final Moment at;
 
-    /** The atomic run whose change of state it could see. */
+    /** The atomic execution whose change of state it could see. */
     final @Nullable Execution saw;
 
     Fate fate = Fate.NO_EFFECT;
@@ -36,12 +36,12 @@ public final class Execution {
         this.saw = saw;
     }
 
-    /** Positive, and different for each run. It is in the run's result, and is what an atomic run writes to the state. */
+    /** A unique positive number. It leads the result, and an atomic execution writes it to the state. */
     public long number() {
         return at.serial();
     }
 
-    /** The bytes that it replies with: its number and some more, or none at all from a terse device. */
+    /** The bytes that it replies with: its number and some more, or none if only READ commands have results. */
     public byte[] result() {
         if (key.stream.device.onlyReadsHaveResults && key.kind != OperationKind.READ) {
             return new byte[0];

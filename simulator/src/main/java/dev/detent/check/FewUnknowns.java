@@ -14,7 +14,7 @@ final class FewUnknowns {
         boolean hopeless = key.stream.device.forgotSince(key.connectedSinceNs, Moment.NEVER)
                 || (wasInterrupted(key, Moment.NEVER)
                         && (key.kind != OperationKind.PROBED || gaveUpAndMovedOn(key, reason)))
-                // The journal does not say whether, or to which memory, a key went while it passed for repeatable.
+                // A journal does not record where a key was sent while the host took it for repeatable.
                 || unknown.sentAsRepeatable()
                 || (reason == Reason.KEY_CONFLICT && key.submissions.stream().anyMatch(other -> other.variant != 0))
                 // Another journal has given the same number to another text key.
@@ -68,7 +68,7 @@ final class FewUnknowns {
         }
     }
 
-    /** The host lost records that had counted as flushed, and on whose strength the device was let forget. */
+    /** The host has lost flushed records, after it had told the device that it might forget them. */
     private static boolean metAGap(KeyHistory key) {
         return key.reports.stream()
                 .anyMatch(report -> key.submissions.stream()

@@ -49,7 +49,7 @@ public final class HostHistory {
         submission.ended = history.now();
     }
 
-    /** A request to run the story's command is handed to the network. */
+    /** A request to run the key's command is handed to the network. */
     public void sent(KeyHistory key) {
         boolean asked = false;
         for (SubmitCall submission : key.submissions) {
@@ -145,7 +145,7 @@ public final class HostHistory {
         memory = new HostMemory(memory.host(), memory.journal(), memory.gaps() + 1, memory.rollbacks());
     }
 
-    /** The application takes over the answering for all that the journal lacks. */
+    /** The application acknowledges a gap, and so is responsible for the keys that the journal lacks. */
     public void acknowledging() {
         startsAfresh();
         acknowledgedNs = history.now().ns();

@@ -1,7 +1,7 @@
 package dev.detent.check;
 
 /**
- * Names what a host can be expected to remember.
+ * Identifies what a host remembers. Two events have equal memories if one host saw both, and lost nothing in between.
  *
  * @param journal changes when the journal is lost, and when the application acknowledges a gap in it
  * @param gaps changes when the journal may have lost its tail

@@ -42,7 +42,7 @@ final class InOrder {
         }
     }
 
-    /** Takes each run to come from the oldest submission that fits, which leaves the most room for those after it. */
+    /** Credits each execution to the oldest submission that fits, which is the choice that fits most later ones. */
     private static void checkOrder(Execution execution, Map<Integer, SubmitCall> lastByHost) {
         List<SubmitCall> sources = execution.key.sourcesOf(execution);
         boolean oneHost = sources.stream()

@@ -11,7 +11,7 @@ public final class KeyHistory {
     /**
      * A request to run it left a host.
      *
-     * @param acknowledgedNs when that host's application had last taken over the answering for a gap
+     * @param acknowledgedNs when that host's application had last acknowledged a gap
      */
     record Send(Moment at, HostMemory memory, long acknowledgedNs) {}
 
@@ -19,7 +19,7 @@ public final class KeyHistory {
      * The application was told something of it.
      *
      * @param of the submission that this ends, or null for a resolution, a redelivery or a look-up
-     * @param delivery whether the runtime handed it over as news, as opposed to answering a question
+     * @param delivery whether the runtime handed it over unasked, as opposed to answering a look-up
      */
     record Report(
             Moment at,
@@ -70,7 +70,7 @@ public final class KeyHistory {
         return executions.stream().anyMatch(Execution::mayHaveTakenEffect);
     }
 
-    /** The latest run with this payload that has had an effect. */
+    /** The latest execution with this payload that has had an effect. */
     public @Nullable Execution lastEffectOf(int variant) {
         List<Execution> effects = effects();
         effects.removeIf(execution -> execution.variant != variant);
@@ -83,7 +83,7 @@ public final class KeyHistory {
         return effects;
     }
 
-    /** The submissions that the run could lawfully have come from, oldest first. */
+    /** The submissions that may rightly have caused the execution, oldest first. */
     List<SubmitCall> sourcesOf(Execution execution) {
         List<SubmitCall> sources = new ArrayList<>(submissions);
         sources.removeIf(source -> source.refused

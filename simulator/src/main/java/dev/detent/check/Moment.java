@@ -1,7 +1,7 @@
 package dev.detent.check;
 
 /**
- * When something truly happened.
+ * When something happened, in true time and not on any machine's clock.
  *
  * @param serial orders everything in a history, also within one instant
  */

@@ -12,7 +12,7 @@ public final class StreamHistory {
     final DeviceHistory device;
     final StreamKind kind;
 
-    /** The device then cannot know a key that another memory sends it, and only the hosts keep it from running twice. */
+    /** Each journal numbers text keys in its own way, so a device cannot tell that two journals mean the same one. */
     final boolean holdsText;
 
     final List<KeyHistory> keys = new ArrayList<>();
@@ -29,7 +29,7 @@ public final class StreamHistory {
     }
 
     /**
-     * Begins the story of a new intent.
+     * Begins the history of a new intent.
      *
      * @param name its key, or any other name that is its own
      * @param once whether either side says that it must not run twice

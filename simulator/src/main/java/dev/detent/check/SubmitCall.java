@@ -20,7 +20,7 @@ public final class SubmitCall {
     /** By then its process had been greeted by the device, on a connection that was made at this time. */
     long greetedNs = Long.MIN_VALUE;
 
-    /** When, before its terminal, the application last took over the answering for a gap in this host's journal. */
+    /** When, before its terminal, the application last acknowledged a gap in this host's journal. */
     long acknowledgedNs = Long.MIN_VALUE;
 
     /** When the application heard its terminal, or its process ended. */

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Checks a device against docs/protocol.md, rule by rule. Unless more is allowed, it sends only greetings, pings,
  * questions and operations that the device itself calls READ, in streams of its own.
+ *
+ * <p>Set it up and run it on one thread. It can be run again, and each run starts afresh.
  */
 public final class Conformance {
     /** It is retired at the end. On a device that cannot do that it stays, and later runs use it again. */

@@ -8,6 +8,7 @@ package dev.detent.conform;
  * @param detail what the device did instead, or why it was not checked; empty if it passed
  */
 public record Finding(String rule, String claim, Status status, String detail) {
+    /** SKIPPED is neither for nor against the device: the check lacked a permission, a rig or a feature. */
     public enum Status {
         PASSED,
         FAILED,

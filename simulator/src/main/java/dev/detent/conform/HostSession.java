@@ -17,7 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** One host under one token, with one request at a time. */
+/** Plays one host under one token. It says Hello when it is made, and then sends one request at a time. */
 final class HostSession {
     /** So long that no check finds a command late unless it means to. */
     private static final long START_WITHIN_NS = 3_600_000_000_000L;
@@ -77,7 +77,7 @@ final class HostSession {
         return request(onceOperation(), context.options.payload).keyed(context.freshKey());
     }
 
-    /** Moves the deadline of an order to this boot's clock. */
+    /** Moves the deadline of a request to this boot's clock. */
     ExecuteRequest renewed(ExecuteRequest request) {
         return request.startingBy(welcome.clockNs() + START_WITHIN_NS);
     }

@@ -3,7 +3,7 @@ package dev.detent.conform;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One thing to find out. Its body passes by returning, and starts from a Hello of its own, so it can be repeated. */
+/** One claim of the protocol, and how to test it. Its body passes by returning, and starts from a Hello of its own, so it can be repeated. */
 record RuleCheck(String rule, String claim, int tries, Consumer<CheckContext> body) {
     /** Links lose frames, so silence counts against a device only if it comes this often. */
     static final int TRIES = 3;

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that need more than one stream, and so leave to use streams up, or a device that can give them back. */
+/** Checks that need more than one stream, and so either permission to use streams up or a device that can retire them. */
 final class StreamChecks {
     /** The longest names. They differ only in the case of their last letter, and begin with the main stream's name. */
     private static final String LOWER = longName('a');

@@ -23,7 +23,7 @@ public final class Coverage {
         return commandsInRuns;
     }
 
-    /** How often each fault struck. One that never did is missing. */
+    /** How often each fault was injected. One that never was is missing. */
     public Map<FaultType, Long> faults() {
         return Collections.unmodifiableMap(faults);
     }

@@ -6,8 +6,8 @@ import dev.detent.world.World;
 import java.util.Map;
 
 /**
- * What a seed dwells on. Some bugs need five things to go wrong together, which independent dice would seldom bring
- * about. So most seeds make a few faults common and the rest rare, and set the stage to suit them.
+ * The faults that a seed concentrates on. Some bugs need five things to go wrong together, which independent chances
+ * seldom bring about. So most seeds make a few faults common and the rest rare, and pick limits to suit them.
  */
 @SuppressWarnings("ImmutableEnumChecker") // The maps are immutable.
 enum FaultProfile {

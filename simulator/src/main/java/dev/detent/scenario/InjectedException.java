@@ -5,10 +5,10 @@ final class InjectedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     InjectedException() {
-        super("a simulated mishap", null, false, false);
+        super("a simulated exception", null, false, false);
     }
 
-    /** A mishap that is an Error, as when a native library fails to load. */
+    /** The same as an Error, as when a native library fails to load. */
     static final class InjectedError extends Error {
         private static final long serialVersionUID = 1;
 

@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.function.BooleanSupplier;
 
 /**
- * One host's turn in the last phase, which has no faults. All that can settle must settle, and new work must flow, so
+ * Checks one host in the recovery phase, which has no faults. All that can settle must settle, and new work must flow, so
  * an implementation cannot pass by answering UNKNOWN.
  */
 final class LivenessCheck {
@@ -72,7 +72,7 @@ final class LivenessCheck {
             act(() -> application.bringBackIfRetired(device));
             act(() -> application.announceAnyReplacement(device));
             if (scenario.profile == FaultProfile.FLEET) {
-                // A connection that the storm cut without a word stays until one side has been silent for long enough.
+                // A connection that a fault cut silently stays until one side has been silent for long enough.
                 world.runFor(2 * SECOND);
                 world.runUntil(() -> !device.dialsIn || isConnected(device), LONGEST_DIAL_NS);
             }
@@ -112,7 +112,7 @@ final class LivenessCheck {
         await(() -> application.tickets.size() == 0, Promise.P1, "has commands that never end");
         await(() -> unknowns().stream().noneMatch(Result::resolvable), Promise.P4, "does not settle its unknowns");
         for (DeviceNode device : scenario.devices) {
-            // A probe that was unsure in the storm is not asked again unless somebody wants it to be.
+            // A probe that was unsure earlier is not asked again unless somebody wants it to be.
             await(() -> application.handle(device).reconcile(Duration.ofSeconds(1)), Promise.P4, "cannot reconcile");
         }
         world.runFor(POLL_NS);
@@ -138,7 +138,7 @@ final class LivenessCheck {
         world.runFor(POLL_NS);
     }
 
-    /** Firmware that names no journals gives one away only when it is asked for the numbers of a text key. */
+    /** Firmware that names no journals reveals that another journal has used it only when a text key needs a number. */
     private void meetOtherJournals() {
         for (SimulatedStream stream : scenario.intents.streams) {
             if (stream.holdsText() && stream.kind != StreamKind.LATEST) {
@@ -239,7 +239,7 @@ final class LivenessCheck {
         return unknowns;
     }
 
-    /** A device may yet fail on what the storm left of its budget, and is then recovered. */
+    /** The faults may have used up most of a device's budget, so it can still fail here, and is then recovered. */
     private void await(BooleanSupplier condition, Promise promise, String otherwise) {
         long endNs = world.nowNs() + PATIENCE_NS;
         boolean[] met = {false};

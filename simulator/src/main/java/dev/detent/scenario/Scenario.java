@@ -26,6 +26,7 @@ final class Scenario {
     final Intents intents;
     final List<DeviceNode> devices = new ArrayList<>();
     final List<HostNode> hosts = new ArrayList<>();
+    final List<Service> services;
 
     /** Whether limits are wide and bursts are common, so that most commands can travel in runs. */
     final boolean longRuns;
@@ -66,14 +67,11 @@ final class Scenario {
                 hostsLeft--) {
             hosts.add(new HostNode(this, "host" + hosts.size()));
         }
-        world.network().tap(new Sends()::note);
-    }
-
-    List<Service> services() {
-        return Stream.concat(
+        services = Stream.concat(
                         devices.stream().map(device -> device.service),
                         hosts.stream().map(host -> host.service))
                 .toList();
+        world.network().tap(new Sends()::note);
     }
 
     /** Two of these can be at most the bound apart. */

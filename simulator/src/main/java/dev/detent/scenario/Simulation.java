@@ -68,7 +68,7 @@ public record Simulation(
         scenario.history.judge(HostNode.MOST_ATTEMPTS * HostNode.MOST_PER_STREAM);
     }
 
-    /** Takes snapshots of the disks in a short storm, and then lets each side learn for certain how far the other is. */
+    /** Takes snapshots of the disks in a short fault phase, and then lets each side learn for certain how far the other is. */
     private static void introducePeers(Scenario scenario) {
         runFaultPhase(scenario, scenario.world.random().between(1, COMMANDS / 4));
         scenario.takeBackups();
@@ -80,7 +80,7 @@ public record Simulation(
         World world = scenario.world;
         scenario.faultsStopped = false;
         scenario.profile.startFaults(world);
-        scenario.services().forEach(Service::start);
+        scenario.services.forEach(Service::start);
         scenario.hosts.forEach(host -> new Workload(scenario, host).act());
         world.runUntil(() -> scenario.coverage.commands >= commands, LONGEST_FAULT_PHASE_NS);
     }
@@ -93,7 +93,7 @@ public record Simulation(
         world.runUntil(
                 () -> scenario.devices.stream().noneMatch(device -> device.machine.isPartitioned()), 10 * SECOND);
         world.runFor(COOL_DOWN_NS);
-        awaitHealth(scenario, scenario.services());
+        awaitHealth(scenario, scenario.services);
         // Hosts that contend for a stream take turns.
         scenario.hosts.subList(1, scenario.hosts.size()).forEach(host -> host.service.stop());
         for (HostNode host : scenario.hosts) {

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What one host's application does while faults strike. Each seed gives it habits of its own. */
+/** What one host's application does during the fault phase. Each seed picks its steps, and how likely each is. */
 final class Workload {
     private record Step(double probability, Consumer<Application> action) {}
 
@@ -94,7 +94,7 @@ final class Workload {
         }
     }
 
-    /** Acts again and again, until the calm. */
+    /** Acts again and again, until the faults stop. */
     void act() {
         if (scenario.faultsStopped) {
             return;
@@ -111,12 +111,12 @@ final class Workload {
             }
         });
         disturb();
-        if (scenario.services().stream().anyMatch(Service::gaveUpNeedlessly)) {
+        if (scenario.services.stream().anyMatch(Service::gaveUpNeedlessly)) {
             throw new Violation(Promise.P8, "a journal", "stopped for good, though its disk had not failed");
         }
     }
 
-    /** The faults that strike hosts and devices differently. */
+    /** The faults that apply to hosts alone, or to devices alone. */
     private void disturb() {
         host.machine.maySuspend();
         SimulatedMachine device = random.oneOf(scenario.devices).machine;

@@ -1,4 +1,4 @@
-/** Seeded workloads that run hosts and devices through a storm of faults, and then through a calm. */
+/** Seeded workloads that run hosts and devices through a phase of faults, and then through a phase of recovery. */
 @NullMarked
 package dev.detent.scenario;
 

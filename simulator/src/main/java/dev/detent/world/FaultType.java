@@ -1,6 +1,6 @@
 package dev.detent.world;
 
-/** All that can go wrong, each with its usual probability at an occasion for it. */
+/** All that can go wrong, each with its usual probability at each point where it can happen. */
 public enum FaultType {
     // At each frame.
     FRAME_LOST(0.04),
@@ -56,7 +56,7 @@ public enum FaultType {
     /** An update of the firmware gives the operations other opcodes. */
     OPERATIONS_REORDERED(0.3),
 
-    // Only in the seeds that dwell on them, because they can be noticed only by a side that remembers the other.
+    // Only in the seeds whose profile names them, because they can be noticed only by a side that remembers the other.
     DEVICE_ROLLED_BACK(0),
     HOST_ROLLED_BACK(0),
     DEVICE_REPLACED(0),

@@ -3,7 +3,7 @@ package dev.detent.world;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Seeded choices. They rest only on {@code nextLong}, because JDKs differ in how they derive bounded numbers. */
+/** Random choices that a seed decides. They rest only on {@code nextLong}, because JDKs differ in how they derive bounded numbers. */
 public final class SeededRandom {
     private final SplittableRandom generator;
 

@@ -93,7 +93,7 @@ public final class SimulatedMachine {
         onEnd.accept(how);
     }
 
-    /** One occasion for a fault that ends the running process, at once or within a few milliseconds. */
+    /** May inject a fault that ends the running process, at once or within a few milliseconds. */
     public void mayCrashSoon(FaultType fault) {
         SimulatedProcess victim = running;
         if (victim != null && world.injects(fault, this)) {
@@ -107,7 +107,7 @@ public final class SimulatedMachine {
         }
     }
 
-    /** One occasion for the faults that come with time, not with work. */
+    /** May inject the faults that can happen at any time, also to an idle machine. */
     void injectTimedFaults() {
         SeededRandom random = world.random();
         if (world.injects(FaultType.PARTITION, this)) {
@@ -145,7 +145,7 @@ public final class SimulatedMachine {
         driftPpm = 0;
     }
 
-    /** One occasion to be suspended: the process and the monotonic clock stand still, and the wall clock goes on. */
+    /** May suspend the machine. The process and the monotonic clock then stand still, and the wall clock goes on. */
     public void maySuspend() {
         if (suspends && running != null && running.isFree() && world.injects(FaultType.HOST_SUSPENDED, this)) {
             long durationNs = world.random().spread(60 * MILLISECOND, 400 * MILLISECOND);

@@ -120,7 +120,7 @@ public final class SimulatedProcess {
         }
     }
 
-    /** An occasion to die. It does not return if the process is dead. */
+    /** A point at which the process may crash. It does not return if the process is dead. */
     public void crashPoint() {
         if (alive && world.injects(FaultType.CRASH, machine)) {
             machine.end(SimulatedMachine.Ending.CRASH);

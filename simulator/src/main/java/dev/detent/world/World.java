@@ -1,12 +1,14 @@
 package dev.detent.world;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** True time, the events that are due in it, and the odds of each fault. Nothing goes wrong until it is told to. */
 public final class World {
@@ -24,8 +26,11 @@ public final class World {
     private final SeededRandom random;
     private final Network network = new Network(this);
     private final PriorityQueue<Event> events = new PriorityQueue<>();
-    private final Map<FaultType, Double> rates = new EnumMap<>(FaultType.class);
     private final Map<FaultType, Long> injected = new EnumMap<>(FaultType.class);
+
+    /** The probability of each fault, by its ordinal. Nothing in a simulation is read more often. */
+    private final double[] rates = new double[FaultType.values().length];
+
     private final List<String> trace = new ArrayList<>();
     private final boolean tracing;
     private long nowNs;
@@ -98,27 +103,29 @@ public final class World {
     public void startFaults(double share) {
         for (FaultType fault : FaultType.values()) {
             if (random.chance(share)) {
-                rates.put(fault, fault.usualRate * random.oneOf(1, 4, 4, 12) / 4);
+                setRate(fault, fault.usualRate * random.oneOf(1, 4, 4, 12) / 4);
             }
         }
-        rates.put(FaultType.WRITE_DROPPED, random.oneOf(10, 50, 100) / 100.0);
-        trace(() -> "faults " + rates.keySet());
+        setRate(FaultType.WRITE_DROPPED, random.oneOf(10, 50, 100) / 100.0);
+        trace(() -> "faults "
+                + Stream.of(FaultType.values())
+                        .filter(fault -> rates[fault.ordinal()] > 0)
+                        .toList());
     }
 
     public void setRate(FaultType fault, double probability) {
-        rates.put(fault, probability);
+        rates[fault.ordinal()] = probability;
     }
 
-    /** No new fault strikes. Those that last for a while run their course. */
+    /** No new fault is injected. Those that last for a while run their course. */
     public void stopFaults() {
-        rates.clear();
+        Arrays.fill(rates, 0);
         trace(() -> "faults stop");
     }
 
-    /** Decides whether the fault strikes at this occasion. */
+    /** Decides at random whether to inject the fault now. If so it is counted and traced, and the caller carries it out. */
     public boolean injects(FaultType fault, SimulatedMachine where) {
-        Double rate = rates.get(fault);
-        boolean injects = rate != null && random.chance(rate);
+        boolean injects = random.chance(rates[fault.ordinal()]);
         if (injects) {
             injected.merge(fault, 1L, Long::sum);
             trace(() -> where.name() + " " + fault);

@@ -16,7 +16,10 @@ class SimulationTest {
     @Test
     void thePromisesHoldWhileEveryFaultStrikesAndEveryReasonIsGiven() {
         Coverage all = new Coverage();
-        LongStream.range(0, Seeds.DEFAULT).mapToObj(Seeds::assertHolds).forEach(all::add);
+        LongStream.range(0, Seeds.DEFAULT)
+                .parallel()
+                .mapToObj(Seeds::assertHolds)
+                .forEachOrdered(all::add);
 
         // The first takes a bug in the engine, and fails its seed. The second takes keys made of text, which
         // no seed uses. The next two take a shared journal, as in TakeoverSimulationTest. The others come only from
@@ -46,6 +49,6 @@ class SimulationTest {
     @Test
     @Tag("system")
     void thePromisesHoldOnThousandsMore() {
-        LongStream.range(Seeds.DEFAULT, Seeds.IN_CI).forEach(Seeds::assertHolds);
+        LongStream.range(Seeds.DEFAULT, Seeds.IN_CI).parallel().forEach(Seeds::assertHolds);
     }
 }
