@@ -66,7 +66,7 @@ final class InOrder {
                 || wasResumed(stream, previous.key.sourcesOf(previous).get(0).at, execution.at)) {
             return;
         }
-        if (previous.status != 0 && previous.key.findings.isEmpty()) {
+        if (previous.status != 0 && !previous.key.wasFoundExecuted(execution.at)) {
             throw new Violation(Promise.P5, execution.key, "ran in a recipe after " + previous.key + " had failed");
         }
         if (stream.device.stoppedBetween(previous.at, execution.at)) {
@@ -83,7 +83,7 @@ final class InOrder {
             return;
         }
         SubmitCall before = stream.submissions.get(index - 1);
-        boolean succeeded = !before.key.findings.isEmpty()
+        boolean succeeded = before.key.wasFoundExecuted(execution.at)
                 || before.key.executions.stream().anyMatch(other -> other.mayHaveTakenEffect() && other.status == 0);
         if (!before.refused
                 && before.process == step.process

@@ -93,20 +93,17 @@ public final class KeyHistory {
         return sources;
     }
 
-    /** Whether an operator had by then said something that was not so when it was accepted. */
-    boolean hasWrongFinding(Moment by) {
-        for (Finding finding : findings) {
-            boolean wrong = finding.outcome == Outcome.EXECUTED
-                    ? executions.stream()
-                            .noneMatch(execution -> execution.tookEffect() && execution.at.isBefore(finding.accepted))
-                    : executions.stream()
-                            .anyMatch(execution ->
-                                    execution.mayHaveTakenEffect() && execution.at.isBefore(finding.accepted));
-            if (wrong && finding.made.isBefore(by)) {
-                return true;
-            }
-        }
-        return false;
+    /** Whether an operator had by then wrongly found that the key had not run, after this effect of it. */
+    boolean wasDenied(Execution effect, Moment by) {
+        return findings.stream()
+                .anyMatch(finding -> finding.outcome == Outcome.NOT_EXECUTED
+                        && effect.at.isBefore(finding.accepted)
+                        && finding.made.isBefore(by));
+    }
+
+    /** Whether an operator had by then found that the key had run, rightly or not. */
+    boolean wasFoundExecuted(Moment by) {
+        return findings.stream().anyMatch(finding -> finding.outcome == Outcome.EXECUTED && finding.made.isBefore(by));
     }
 
     @Override

@@ -16,7 +16,7 @@ final class NeverTwice {
             boolean deviceForgot = device.forgotBetween(first.at, second.at);
             boolean recordedAsDone = !deviceForgot && first.reported && !device.stoppedBetween(first.at, second.at);
             boolean overrules = recordedAsDone && (!key.stream.holdsText || keepsItsNumber(key, first, second));
-            boolean misled = !overrules && key.hasWrongFinding(second.at);
+            boolean misled = !overrules && key.wasDenied(first, second.at);
             if (!misled && !wasForgotten(key, first, second, deviceForgot)) {
                 throw new Violation(Promise.P2, key, "took effect twice");
             }

@@ -27,9 +27,9 @@ final class TrueOutcomes {
             Outcome outcome = report.result().outcome();
             if (outcome == Outcome.EXECUTED && report.result().reason() != Reason.OPERATOR) {
                 checkExecuted(key, report);
-            } else if (outcome == Outcome.EXECUTED && key.findings.isEmpty()) {
-                throw new Violation(Promise.P3, key, "was reported as settled by an operator, and none had");
-            } else if (outcome == Outcome.NOT_EXECUTED && !key.hasWrongFinding(report.at())) {
+            } else if (outcome == Outcome.EXECUTED && !key.wasFoundExecuted(report.at())) {
+                throw new Violation(Promise.P3, key, "was reported EXECUTED by an operator, and none had said so");
+            } else if (outcome == Outcome.NOT_EXECUTED) {
                 checkNotExecuted(key, report);
             }
         }
@@ -58,7 +58,8 @@ final class TrueOutcomes {
     /** Each effect, earlier or later, must be able to come from a submission that the report does not speak for. */
     private static void checkNotExecuted(KeyHistory key, Report report) {
         for (Execution execution : key.effects()) {
-            if (key.sourcesOf(execution).stream().allMatch(source -> speaksFor(report, source, execution))) {
+            if (!key.wasDenied(execution, report.at())
+                    && key.sourcesOf(execution).stream().allMatch(source -> speaksFor(report, source, execution))) {
                 String when = execution.at.isBefore(report.at()) ? "had taken effect" : "took effect afterwards";
                 throw new Violation(
                         Promise.P3,
