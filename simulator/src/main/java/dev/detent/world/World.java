@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** True time, the events that are due in it, and the odds of each fault. Nothing goes wrong until it is told to. */
+@SuppressWarnings("EnumOrdinal") // The ordinals index one private array.
 public final class World {
     public static final long MICROSECOND = 1_000;
     public static final long MILLISECOND = 1_000_000;
