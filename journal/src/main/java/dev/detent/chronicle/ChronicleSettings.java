@@ -19,6 +19,9 @@ final class ChronicleSettings {
     private ChronicleSettings() {}
 
     static void apply() {
+        // No descriptor can require Chronicle Queue, so a build tool may leave it on the class path beside this module.
+        Class<?> own = ChronicleSettings.class;
+        own.getModule().addReads(own.getClassLoader().getUnnamedModule());
         QUIET.forEach(System.getProperties()::putIfAbsent);
     }
 }

@@ -13,10 +13,6 @@ public final class JvmFlags {
     private static final Module OWN = JvmFlags.class.getModule();
     private static final Module CHRONICLE = library("chronicle.core");
 
-    /** An automatic module requires nothing, so on the module path the JVM leaves out the modules of these. */
-    private static final List<String> UNREQUIRED =
-            List.of("sun.misc.Unsafe", "org.slf4j.Logger", "com.lmax.disruptor.RingBuffer");
-
     private static final List<Access> NEEDED = List.of(
             new Access(false, "jdk.internal.misc", List.of(library("org.agrona"), CHRONICLE)),
             new Access(false, "sun.nio.ch", List.of(OWN, CHRONICLE)),
@@ -26,13 +22,16 @@ public final class JvmFlags {
     private JvmFlags() {}
 
     public static void check() {
-        boolean resolved = !OWN.isNamed() || UNREQUIRED.stream().allMatch(JvmFlags::canLoad);
-        if (resolved && NEEDED.stream().allMatch(Access::granted)) {
+        // A build tool may leave HdrHistogram and the optional libraries on the class path beside this module.
+        OWN.addReads(JvmFlags.class.getClassLoader().getUnnamedModule());
+        if (NEEDED.stream().allMatch(Access::granted)) {
             Library.AGRONA.check();
             return;
         }
         List<String> flags = new ArrayList<>();
         if (OWN.isNamed()) {
+            // Nothing requires the optional libraries, or those that automatic modules use, so the JVM would leave them
+            // out.
             flags.add("--add-modules=ALL-DEFAULT,ALL-MODULE-PATH");
         }
         NEEDED.forEach(access -> flags.add(access.flag()));
@@ -40,15 +39,6 @@ public final class JvmFlags {
         flags.add("--enable-native-access=" + names(Stream.of(library("com.fazecast.jSerialComm"))));
         flags.add("-Dsun.misc.unsafe.memory.access=allow");
         throw new IllegalStateException("Detent needs the JVM to be started with " + String.join(" ", flags));
-    }
-
-    private static boolean canLoad(String type) {
-        try {
-            Class.forName(type, false, JvmFlags.class.getClassLoader());
-            return true;
-        } catch (ClassNotFoundException e) {
-            return false;
-        }
     }
 
     /** On the module path a library has a module of its own, and a flag has to name it. */
