@@ -133,7 +133,7 @@ public final class ChronicleStore implements Store {
         WriterLock held = lock;
         if (held != null) {
             CloseHelper.quietClose(() -> change(queues::discardSpares));
-            queues.forgetSpares();
+            queues.closeAll();
             held.release();
             lock = null;
         }
@@ -213,7 +213,7 @@ public final class ChronicleStore implements Store {
 
     @Override
     public void delete(String name) throws IOException {
-        queues.forget(name);
+        queues.close(name);
         change(() -> {
             Folder.delete(folder.resolve(name));
             folder.force();

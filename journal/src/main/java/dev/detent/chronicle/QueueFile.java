@@ -10,13 +10,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.agrona.BitUtil;
-import org.agrona.IoUtil;
 
 /** The one data file of a Chronicle queue, and what is done to it while no appender has it. */
 final class QueueFile {
@@ -102,18 +100,15 @@ final class QueueFile {
     }
 
     /** Copies the start of a queue into an empty file, durably. New pages in the cache would cost more than the rest. */
-    static void copy(FileChannel from, long length, Path to, Tuning tuning) throws IOException {
+    static void copy(ByteBuffer mapping, long length, Path to, Tuning tuning) throws IOException {
         int padded = (int) BitUtil.align(length, BULK_BYTES);
         // Each write ends with a wake-up, which holds up a busy core. Without a flusher, one is best.
         int stretch = tuning == Tuning.FAST_FORCE ? STRETCH_BYTES : padded;
-        MappedByteBuffer source = from.map(FileChannel.MapMode.READ_ONLY, 0, padded);
         try (FileChannel target = openPastTheCache(to)) {
             for (int at = 0; at < padded; at += stretch) {
-                Folder.write(target, source.limit(Math.min(padded, at + stretch)), at);
+                Folder.write(target, mapping.limit(Math.min(padded, at + stretch)), at);
             }
             target.truncate(length).force(true);
-        } finally {
-            IoUtil.unmap(source);
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.detent.chronicle;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.detent.store.Appender;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * another seals.
  *
  * <p>Writing into new pages of the cache costs more than all else that a command does. So the entries of a full queue
- * are copied past the cache, and its file, whose pages stay in the cache, becomes a spare for a later queue. Spares are
+ * are copied past the cache, and its file, which stays open and mapped, becomes a spare for a later queue. Spares are
  * drafts, and none outlives its writer.
  */
 final class Queues {
@@ -33,12 +32,10 @@ final class Queues {
     private final Folder folder;
     private final Queue<Spare> spares = new ConcurrentLinkedQueue<>();
 
-    /** Each queue that Chronicle's appender has written, until it is sealed. */
-    private final Map<String, Live> mapped = new ConcurrentHashMap<>();
+    /** Each queue that Chronicle has open, until it is sealed. */
+    private final Map<String, MappedQueue> live = new ConcurrentHashMap<>();
 
-    private record Live(int room, Tuning tuning) {}
-
-    private record Spare(Path folder, int room) {}
+    private record Spare(Path folder, MappedQueue queue) {}
 
     Queues(Folder folder) {
         this.folder = folder;
@@ -47,7 +44,7 @@ final class Queues {
     long spareBytes() {
         long bytes = 0;
         for (Spare spare : spares) {
-            bytes += spare.room;
+            bytes += spare.queue.room();
         }
         return bytes;
     }
@@ -59,7 +56,7 @@ final class Queues {
         }
         Spare spare = takeSpare(room);
         Path draft = spare != null ? spare.folder : folder.draftOf(name);
-        int size = spare != null ? spare.room : room;
+        MappedQueue mapped = spare != null ? spare.queue : null;
         try {
             if (spare == null) {
                 allocate(draft, room, tuning, safeToMap);
@@ -71,13 +68,17 @@ final class Queues {
             Files.move(draft, queue, ATOMIC_MOVE);
             folder.force();
             if (!safeToMap) {
-                return new FileAppender(folder, queue, size);
+                return new FileAppender(folder, queue, room);
             }
-            Appender appender = QueueAppender.open(queue, size, tuning);
-            mapped.put(name, new Live(size, tuning));
+            if (mapped == null) {
+                mapped = MappedQueue.open(queue, room, tuning);
+            }
+            Appender appender = mapped.newAppender();
+            live.put(name, mapped);
             return appender;
         } catch (IOException e) {
             IOException explained = folder.explain(e);
+            CloseHelper.close(mapped);
             discard(draft);
             discard(queue);
             throw explained;
@@ -87,9 +88,10 @@ final class Queues {
     void seal(String name, long end) throws IOException {
         Path queue = folder.resolve(name);
         Path path = queue.resolve(QueueFile.NAME);
+        boolean wasLive = close(name);
         try (FileChannel file = FileChannel.open(path, WRITE)) {
             if (end < file.size()) {
-                if (mapped.remove(name) == null) {
+                if (!wasLive) {
                     QueueFile.closeLastExcerpt(path, file, end);
                 }
                 // Cutting comes first, because on a full disk that makes the room to write.
@@ -104,51 +106,54 @@ final class Queues {
 
     /** If this is cut short, the name holds either file, and {@link #seal} can finish the job. */
     void recycle(String name, long end) throws IOException {
-        Live made = mapped.get(name);
-        if (made == null || spares.size() >= MAX_SPARES) {
+        MappedQueue mapped = spares.size() < MAX_SPARES ? live.remove(name) : null;
+        if (mapped == null) {
             seal(name, end);
             return;
         }
-        mapped.remove(name);
         Path queue = folder.resolve(name);
-        Path live = queue.resolve(QueueFile.NAME);
+        Path file = queue.resolve(QueueFile.NAME);
         Path copy = folder.draftOf("copy-of-" + name);
         Path spare = folder.draftOf("spare-" + name);
         try {
             folder.openOrCreate(copy).close();
-            try (FileChannel file = FileChannel.open(live, READ, WRITE)) {
-                QueueFile.copy(file, QueueFile.markEnd(file, end), copy, made.tuning);
-            }
+            mapped.copyTo(copy, end);
             folder.createSubfolder(spare);
-            Files.createLink(spare.resolve(QueueFile.NAME), live);
+            Files.createLink(spare.resolve(QueueFile.NAME), file);
             Files.move(queue.resolve(QueueFile.METADATA_NAME), spare.resolve(QueueFile.METADATA_NAME), ATOMIC_MOVE);
-            Files.move(copy, live, ATOMIC_MOVE);
+            Files.move(copy, file, ATOMIC_MOVE);
             // Only now may the old file be written over.
             Folder.force(queue);
-            spares.add(new Spare(spare, made.room));
+            spares.add(new Spare(spare, mapped));
         } catch (IOException e) {
             IOException explained = folder.explain(e);
+            mapped.close();
             Files.deleteIfExists(copy);
             discard(spare);
             throw explained;
         }
     }
 
-    void forget(String name) {
-        mapped.remove(name);
+    /** Returns whether the queue was open. */
+    boolean close(String name) {
+        MappedQueue mapped = live.remove(name);
+        CloseHelper.close(mapped);
+        return mapped != null;
     }
 
     void discardSpares() {
         spares.forEach(spare -> CloseHelper.quietClose(() -> discard(spare.folder)));
     }
 
-    void forgetSpares() {
+    void closeAll() {
+        live.keySet().forEach(this::close);
+        spares.forEach(spare -> spare.queue.close());
         spares.clear();
     }
 
     private @Nullable Spare takeSpare(int room) {
         Spare spare = spares.peek();
-        return spare != null && spare.room >= room ? spares.poll() : null;
+        return spare != null && spare.queue.room() >= room ? spares.poll() : null;
     }
 
     private void allocate(Path queue, int room, Tuning tuning, boolean withMetadata) throws IOException {

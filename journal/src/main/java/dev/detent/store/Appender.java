@@ -19,13 +19,19 @@ public interface Appender extends AutoCloseable {
     /** Says that the writer is idle, and may spend a moment on making the next append quicker. */
     default void warmUp() {}
 
+    /** Says that the writer looks set to stay idle, and may take a page fault now in place of a later append. */
+    default void pretouch() {}
+
     /** The offset just past the last entry. */
     long end();
 
     /** Makes what was appended before this call outlive a power cut. After a failure, it may never do so. */
     void force() throws IOException;
 
-    /** Frees memory and descriptors, and forces nothing. May be repeated. */
+    /**
+     * Ends the appending, and forces nothing. May be repeated. The store may keep memory and descriptors until the file is
+     * sealed or deleted, or the store is unlocked.
+     */
     @Override
     void close();
 }

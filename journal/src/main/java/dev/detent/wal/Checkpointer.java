@@ -41,7 +41,11 @@ final class Checkpointer {
 
     /** Whether to commit the open batch and {@link #begin}. */
     boolean isDue() {
-        if (writer.writtenBytes() < dueAtBytes || taking != null || progress.snapshot != null) {
+        // For most of each segment a checkpoint is due, and waits for the segment's end.
+        if (writer.writtenBytes() < dueAtBytes || (dueInSegment == writer.segmentId() && !writer.isNearlyFull())) {
+            return false;
+        }
+        if (taking != null || progress.snapshot != null) {
             return false;
         }
         if (dueInSegment == NOT_DUE) {

@@ -3,16 +3,13 @@ package dev.detent.wal;
 import dev.detent.store.Mark;
 import java.io.IOException;
 
-/** Forces what was written. Whatever is appended during one flush shares the next. */
+/** Forces what was written, where batches wait for the disk. Whatever is appended during one flush shares the next. */
 final class Flusher implements Worker.Job {
     private final Progress progress;
     private final Mark mark;
     private final Worker archivist;
-    private final boolean waitsForDisk;
 
-    /** Unless batches wait for the disk, a complete segment is forced only as it is sealed, which is far cheaper. */
-    Flusher(Progress progress, Mark mark, Worker archivist, boolean waitsForDisk) {
-        this.waitsForDisk = waitsForDisk;
+    Flusher(Progress progress, Mark mark, Worker archivist) {
         this.progress = progress;
         this.mark = mark;
         this.archivist = archivist;
@@ -28,9 +25,7 @@ final class Flusher implements Worker.Job {
         int work = 0;
         while (progress.unforced != active) {
             Segment complete = progress.unforced;
-            if (waitsForDisk) {
-                complete.appender.force();
-            }
+            complete.appender.force();
             progress.unforced = complete.successor();
             archivist.wake();
             work++;

@@ -73,10 +73,9 @@ public final class Log implements Journal, JournalWork {
         archive = start.archive();
         archivist = new Worker("archivist", progress, false, new Archivist(store, options, start, progress, clock));
         preparer = new Worker("preparer", progress, false, new Preparer(store, options, progress));
-        flusher = new Worker(
-                "flusher", progress, flushesOnRequest, new Flusher(progress, mark, archivist, flushesOnRequest));
+        flusher = new Worker("flusher", progress, true, new Flusher(progress, mark, archivist));
         indexer = new Indexer(index, progress);
-        writer = new Writer(options, progress, mark, preparer, flusher);
+        writer = new Writer(options, progress, mark, preparer, flusher, archivist);
         checkpointer = new Checkpointer(live, start, writer, progress, archivist, options);
     }
 
@@ -141,7 +140,9 @@ public final class Log implements Journal, JournalWork {
 
     @Override
     public void startThreads() {
-        flusher.start();
+        if (flushesOnRequest) {
+            flusher.start();
+        }
         preparer.start();
         archivist.start();
         indexer.useThreads();
@@ -154,7 +155,7 @@ public final class Log implements Journal, JournalWork {
 
     /** The background step that forces complete segments, and the batches that a flush was requested for. */
     public int flush() {
-        return flusher.doWork();
+        return flushesOnRequest ? flusher.doWork() : 0;
     }
 
     /** The background step that makes the next segment. */
@@ -217,7 +218,7 @@ public final class Log implements Journal, JournalWork {
     public void commit() {
         writer.drain();
         if (batch.isEmpty()) {
-            writer.warmUp();
+            writer.onIdle(utcNs);
         } else {
             writer.write(batch.buffer(), batch.finish(++committed, utcNs));
             batch.clear();

@@ -17,7 +17,10 @@ final class Progress {
     volatile Segment prepared;
     /** The segment that is being written. */
     volatile Segment active;
-    /** Segments before this one are complete, and as durable as their batches need to be. */
+    /**
+     * Segments before this one are complete, and as durable as their batches need to be. The flusher moves it, or the
+     * writer where batches do not wait for the disk.
+     */
     volatile Segment unforced;
     /** Segments before this one are closed. */
     volatile Segment unsealed;

@@ -19,6 +19,9 @@ final class Writer {
     /** More than one turn of a busy writer is likely to add. */
     private static final int NEARLY_FULL_BYTES = 256 * 1024;
 
+    /** A writer with nothing to do for this long is unlikely to be in the middle of a command. */
+    private static final long PAUSE_NS = 8_000;
+
     private static final int GROWTH = 4;
     private static final int SPARE_SEGMENTS = 2;
 
@@ -27,6 +30,7 @@ final class Writer {
     private final Mark mark;
     private final Worker preparer;
     private final Worker flusher;
+    private final Worker archivist;
     private final boolean writtenIsFlushed;
     private final long reserveBytes;
     private final ExpandableRingBuffer.MessageConsumer appendWaiting =
@@ -36,24 +40,35 @@ final class Writer {
     private Segment active;
     private Appender appender;
     private long appended;
-    /** With less room than this in the first segment, the process looks set to need a second. */
-    private int firstSpareAtRoom;
+
+    /** With less room than this in the active segment, the preparer is asked for another. */
+    private int wantsSpareAtRoom;
+
+    /** The last batch that an idle writer has seen flushed, when that was, and whether it has pretouched since. */
+    private long idleAfter;
+
+    private long idleSinceNs;
+    private boolean pretouched;
 
     private long writtenBytes;
     private boolean refused;
 
-    Writer(JournalOptions options, Progress progress, Mark mark, Worker preparer, Worker flusher) {
+    Writer(JournalOptions options, Progress progress, Mark mark, Worker preparer, Worker flusher, Worker archivist) {
         this.options = options;
         this.progress = progress;
         this.mark = mark;
         this.preparer = preparer;
         this.flusher = flusher;
+        this.archivist = archivist;
         writtenIsFlushed = options.durability() == Durability.PROCESS_CRASH;
         reserveBytes = Sizes.reserveBytes(options);
         active = progress.active;
         appender = active.appender;
         appended = progress.appended.get();
-        firstSpareAtRoom = appender.room() - Sizes.firstSegmentBytes(options) / 16;
+        idleAfter = appended;
+        pretouched = true;
+        // A process that writes only a little never needs a second segment.
+        wantsSpareAtRoom = appender.room() - Sizes.firstSegmentBytes(options) / 16;
     }
 
     void write(DirectBuffer batch, int length) {
@@ -69,10 +84,21 @@ final class Writer {
         backlogBytes = backlog.size();
     }
 
-    void warmUp() {
-        // Where the disk is waited for, this would gain nothing, and would dirty a page that was just flushed.
-        if (writtenIsFlushed && !progress.hasFailed()) {
-            appender.warmUp();
+    /** Uses a moment in which there is nothing to write, to make the next append quicker. */
+    void onIdle(long nowNs) {
+        if (idleAfter != appended) {
+            if (progress.flushed.get() == appended && !progress.hasFailed()) {
+                idleAfter = appended;
+                idleSinceNs = nowNs;
+                pretouched = false;
+                // Where the disk is waited for, a cache miss does not count.
+                if (writtenIsFlushed) {
+                    appender.warmUp();
+                }
+            }
+        } else if (!pretouched && nowNs - idleSinceNs >= PAUSE_NS && !progress.hasFailed()) {
+            pretouched = true;
+            appender.pretouch();
         }
     }
 
@@ -133,8 +159,19 @@ final class Writer {
         active = active.successor();
         appender = active.appender;
         progress.active = active;
-        wantMoreSpare();
-        flusher.wake();
+        if (spareBytes() < options.segmentBytes()) {
+            wantMoreSpare();
+        } else {
+            // By then the archivist has recycled the last file, and the two threads do not need a core each.
+            wantsSpareAtRoom = active.capacity / 2;
+        }
+        if (writtenIsFlushed) {
+            // A complete segment is then forced only as it is sealed, which is far cheaper.
+            progress.unforced = active;
+            archivist.wake();
+        } else {
+            flusher.wake();
+        }
     }
 
     private long spareBytes() {
@@ -167,7 +204,7 @@ final class Writer {
         } else {
             progress.appended.setRelease(appended);
         }
-        if (appender.room() < firstSpareAtRoom) {
+        if (appender.room() < wantsSpareAtRoom) {
             wantMoreSpare();
         }
         return true;
@@ -201,7 +238,7 @@ final class Writer {
     private void wantMoreSpare() {
         long grown = (long) GROWTH * Math.max(progress.spareBytesWanted, Sizes.firstSegmentBytes(options));
         progress.spareBytesWanted = (int) Math.min(grown, mostSpareBytes());
-        firstSpareAtRoom = Integer.MIN_VALUE;
+        wantsSpareAtRoom = Integer.MIN_VALUE;
         preparer.wake();
     }
 

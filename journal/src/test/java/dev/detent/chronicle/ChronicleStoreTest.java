@@ -93,7 +93,7 @@ class ChronicleStoreTest extends StoreContract {
     @Test
     void theStoredHeadOfAQueueIsWhatChronicleWrites() throws IOException {
         try (ChronicleQueue queue =
-                        QueueAppender.builder(temp.resolve("own"), 1000).build();
+                        MappedQueue.builder(temp.resolve("own"), 1000).build();
                 ExcerptAppender appender = queue.createAppender();
                 DocumentContext primer = appender.writingDocument()) {
             primer.wire().bytes().writeInt(1);
@@ -121,6 +121,7 @@ class ChronicleStoreTest extends StoreContract {
                 file.setLength(length);
             }
         }
+        queues.closeAll();
     }
 
     /** A crash leaves the last excerpt open, and a torn tail has the queue cut in the middle of one. */
@@ -143,6 +144,7 @@ class ChronicleStoreTest extends StoreContract {
         }
         String name = closed ? "closed" : "crashed";
         queues.seal(name, end);
+        queues.closeAll();
 
         List<Integer> numbers = new ArrayList<>();
         try (ChronicleQueue queue = ChronicleQueue.singleBuilder(folder.resolve(name))
