@@ -1,5 +1,7 @@
 package dev.detent.wal;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.time.Duration;
 
 /**
@@ -14,12 +16,11 @@ record AgeClock(long ns, long wallNs) {
     static final AgeClock UNSET = new AgeClock(0, 0);
 
     private static final long SHORTEST_LEAP_NS = Duration.ofMinutes(1).toNanos();
-    private static final Duration DAY = Duration.ofDays(1);
+    private static final long DAY_NS = Duration.ofDays(1).toNanos();
 
     /** The longest step that counts. */
     static long longestStepNs(Duration retention) {
-        Duration half = retention.dividedBy(2);
-        return Math.max(SHORTEST_LEAP_NS, (half.compareTo(DAY) < 0 ? half : DAY).toNanos());
+        return Math.max(SHORTEST_LEAP_NS, Math.min(NANOSECONDS.convert(retention) / 2, DAY_NS));
     }
 
     AgeClock orStartingAt(long utcNs) {

@@ -18,7 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
@@ -32,6 +34,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChronicleStoreTest extends StoreContract {
+    private static final int ENTRY_BYTES = 44;
+
     @TempDir
     Path temp;
 
@@ -132,12 +136,10 @@ class ChronicleStoreTest extends StoreContract {
             throws IOException {
         Path folder = temp.resolve("first");
         Queues queues = new Queues(new Folder(folder, folder));
-        UnsafeBuffer entry = new UnsafeBuffer(new byte[44]);
         long end = 0;
         try (Appender appender = queues.prepare("closed", 1 << 18, Store.Tuning.FAST_FORCE, mapped)) {
             for (int number = 1; number <= 3000; number++) {
-                entry.putInt(0, number, ByteOrder.LITTLE_ENDIAN);
-                appender.append(entry, 0, entry.capacity());
+                append(appender, number);
                 end = number == kept ? appender.end() : end;
             }
             Shell.run(folder, "cp -R closed crashed");
@@ -146,20 +148,54 @@ class ChronicleStoreTest extends StoreContract {
         queues.seal(name, end);
         queues.closeAll();
 
+        assertEquals(IntStream.rangeClosed(1, kept).boxed().toList(), tail(folder.resolve(name)));
+    }
+
+    /** Each use is shorter than the one before, so that old excerpts lie beyond its end. */
+    @Test
+    void chronicleReadsEachUseOfARecycledQueue() throws IOException {
+        Path folder = temp.resolve("first");
+        Queues queues = new Queues(new Folder(folder, folder));
+        Set<Object> files = new HashSet<>();
+        for (int entries : new int[] {20_000, 10_000, 1}) {
+            String name = "with-" + entries;
+            long end;
+            try (Appender appender = queues.prepare(name, 1 << 20, Store.Tuning.FAST_APPEND, true)) {
+                files.add(Files.getAttribute(folder.resolve(name).resolve(QueueFile.NAME), "unix:ino"));
+                for (int number = entries; number < 2 * entries; number++) {
+                    append(appender, number);
+                    appender.pretouch();
+                }
+                end = appender.end();
+            }
+            queues.recycle(name, end);
+            assertEquals(IntStream.range(entries, 2 * entries).boxed().toList(), tail(folder.resolve(name)));
+        }
+        queues.closeAll();
+        assertEquals(1, files.size());
+    }
+
+    private static void append(Appender appender, int number) throws IOException {
+        UnsafeBuffer entry = new UnsafeBuffer(new byte[ENTRY_BYTES]);
+        entry.putInt(0, number, ByteOrder.LITTLE_ENDIAN);
+        appender.append(entry, 0, ENTRY_BYTES);
+    }
+
+    /** The numbers that a stock tailer finds. */
+    private static List<Integer> tail(Path folder) {
         List<Integer> numbers = new ArrayList<>();
-        try (ChronicleQueue queue = ChronicleQueue.singleBuilder(folder.resolve(name))
-                        .readOnly(true)
-                        .build();
+        try (ChronicleQueue queue =
+                        ChronicleQueue.singleBuilder(folder).readOnly(true).build();
                 ExcerptTailer tailer = queue.createTailer()) {
             while (tailer.readBytes(excerpt -> {
                 while (excerpt.readRemaining() >= Integer.BYTES) {
-                    if (excerpt.readInt() == (EntryScanner.ENTRY | entry.capacity())) {
+                    if (excerpt.readInt() == (EntryScanner.ENTRY | ENTRY_BYTES)) {
                         numbers.add(excerpt.readInt());
-                        excerpt.readSkip(entry.capacity() - Integer.BYTES);
+                        excerpt.readSkip(ENTRY_BYTES - Integer.BYTES);
                     }
                 }
             })) {}
         }
-        assertEquals(IntStream.rangeClosed(1, kept).boxed().toList(), numbers);
+        return numbers;
     }
 }

@@ -181,6 +181,32 @@ class LogTest {
         }
     }
 
+    /** Touching the page again and again would have the kernel write it out for as long as the journal is idle. */
+    @Test
+    void anIdleWriterPretouchesOnceAfterItsBatchesAreFlushed() {
+        try (Log log = rig.open()) {
+            AtomicInteger touches = new AtomicInteger();
+            rig.faults.hook = call -> touches.addAndGet(call.equals("Appender.pretouch") ? 1 : 0);
+            rig.append(log, 1);
+            idle(log);
+            assertEquals(0, touches.get());
+            log.requestFlush();
+            log.flush();
+            log.commit();
+            log.commit();
+            assertEquals(0, touches.get(), "the command that waited for the flush is still under way");
+            idle(log);
+            assertEquals(1, touches.get());
+        }
+    }
+
+    private void idle(Log log) {
+        for (int i = 0; i < 10; i++) {
+            log.stamp(rig.nowNs += 1_000_000);
+            log.commit();
+        }
+    }
+
     @Test
     void withProcessCrashACommitCountsAsFlushed() {
         rig.options = Rig.SMALL.withDurability(Durability.PROCESS_CRASH);
