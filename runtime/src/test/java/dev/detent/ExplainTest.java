@@ -4,6 +4,10 @@ import static dev.detent.Workbench.PULSE;
 import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
+import static dev.detent.inspect.Step.Plain.DELIVERED;
+import static dev.detent.inspect.Step.Sent.Request.EXECUTE;
+import static dev.detent.inspect.Step.Sent.Request.EXECUTE_AGAIN;
+import static dev.detent.inspect.Step.Sent.Request.QUERY;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -16,12 +20,14 @@ import dev.detent.inspect.Event;
 import dev.detent.inspect.Fault;
 import dev.detent.inspect.Inspection;
 import dev.detent.inspect.KeyName;
+import dev.detent.inspect.Step;
 import dev.detent.inspect.Story;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,11 +49,18 @@ class ExplainTest {
             bench.outcomeOf(ticket);
         }
         Story story = joined();
-        assertEquals(List.of("pulse", "execute", "starting", "ran", "query", "EXECUTED", "delivered"), titles(story));
+        assertEquals(
+                List.of(Step.Accepted.class, EXECUTE, Step.Starting.class, Step.Ran.class, QUERY, EXECUTED, DELIVERED),
+                outline(story));
         assertEquals(List.of(Fault.REPLY_LOST), story.faults());
-        for (int request : new int[] {1, 4}) {
-            String detail = story.events().get(request).detail();
-            assertTrue(detail.matches(".*: request \\d+ on connection 1 of instance \\w{16}, with .*s left."), detail);
+        List<Step.Sent> requests = steps(story, Step.Sent.class);
+        assertTrue(requests.get(0).id() < requests.get(1).id());
+        for (Step.Sent request : requests) {
+            assertEquals(OptionalLong.of(1), request.connection());
+            assertEquals(
+                    new Step.Started(request.instance()),
+                    host().summary().incidents().get(0).step());
+            assertTrue(request.timeLeft().toNanos() > 0, request::toString);
         }
     }
 
@@ -62,8 +75,16 @@ class ExplainTest {
         }
         Story story = joined();
         assertEquals(
-                List.of("pulse", "execute", "query", "execute again", "starting", "ran", "EXECUTED", "delivered"),
-                titles(story));
+                List.of(
+                        Step.Accepted.class,
+                        EXECUTE,
+                        QUERY,
+                        EXECUTE_AGAIN,
+                        Step.Starting.class,
+                        Step.Ran.class,
+                        EXECUTED,
+                        DELIVERED),
+                outline(story));
         assertEquals(List.of(Fault.REQUEST_LOST), story.faults());
     }
 
@@ -104,7 +125,7 @@ class ExplainTest {
         Story story = joined();
         assertEquals(EXECUTED, story.outcome());
         assertEquals(1, story.contradictions().size());
-        assertTrue(details(story).contains("the tank looks full"));
+        assertEquals(List.of(new Step.Finding(NOT_EXECUTED, "the tank looks full")), steps(story, Step.Finding.class));
     }
 
     @Test
@@ -113,10 +134,10 @@ class ExplainTest {
             bench.pulse(1);
         }
         Inspection decoding = host().decodeWith((operation, bytes) -> Optional.of(bytes.getLong(0) + " ml"));
-        assertTrue(details(decoding.explain(FIRST).get(0)).contains("pulse 1 ml"));
+        assertEquals("1 ml", payloadIn(decoding));
 
         Inspection failing = host().decodeWith((operation, bytes) -> Optional.of(bytes.getLong(1) + " ml"));
-        assertTrue(details(failing.explain(FIRST).get(0)).contains("0x0100000000000000 (the decoder failed"));
+        assertTrue(payloadIn(failing).startsWith("0x0100000000000000 (the decoder failed"));
     }
 
     @Test
@@ -194,11 +215,29 @@ class ExplainTest {
         return host().explain(FIRST, Inspection.of(folder.resolve("device"))).get(0);
     }
 
-    private static List<String> titles(Story story) {
-        return story.events().stream().map(Event::title).toList();
+    private static List<Object> outline(Story story) {
+        return story.events().stream().map(Event::step).map(ExplainTest::gist).toList();
     }
 
-    private static String details(Story story) {
-        return story.events().stream().map(Event::detail).toList().toString();
+    private static Object gist(Step step) {
+        if (step instanceof Step.Sent sent) {
+            return sent.request();
+        }
+        if (step instanceof Step.Settled settled) {
+            return settled.outcome();
+        }
+        return step instanceof Step.Plain ? step : step.getClass();
+    }
+
+    private static String payloadIn(Inspection host) {
+        return steps(host.explain(FIRST).get(0), Step.Accepted.class).get(0).payload();
+    }
+
+    private static <S extends Step> List<S> steps(Story story, Class<S> type) {
+        return story.events().stream()
+                .map(Event::step)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
     }
 }

@@ -22,6 +22,7 @@ import dev.detent.health.Metric;
 import dev.detent.health.MicrometerBinder;
 import dev.detent.health.Stage;
 import dev.detent.inspect.Inspection;
+import dev.detent.inspect.Step;
 import dev.detent.log.OpenMode;
 import dev.detent.monitor.Monitor;
 import io.micrometer.core.instrument.MockClock;
@@ -198,7 +199,8 @@ class MonitoringTest {
             released.complete(true);
         }
         assertTrue(Inspection.of(folder).summary().incidents().stream()
-                .anyMatch(step -> step.evidence().contains("had not returned after 300 ms")));
+                .anyMatch(incident -> incident.step() instanceof Step.Recovery step
+                        && step.evidence().contains("had not returned after 300 ms")));
     }
 
     @Test

@@ -9,6 +9,7 @@ import static dev.detent.api.Outcome.EXECUTED;
 import static dev.detent.api.Outcome.NOT_EXECUTED;
 import static dev.detent.api.Outcome.UNKNOWN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -29,13 +30,17 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplayTest {
     @TempDir
@@ -197,6 +202,85 @@ class ReplayTest {
                 }
             }
         }
+    }
+
+    @Test
+    void aDevicesStreamIsReplayedOnAfterItWasRetired() {
+        try (Workbench bench = new Workbench(folder)) {
+            bench.pulse(1);
+            bench.runFor(Duration.ofMillis(1));
+            assertTrue(bench.device.retireStream("doses", TIMEOUT));
+            bench.links.losesReply = () -> bench.effects.size() == 2;
+            bench.outcomeOf(bench.submit(PULSE, 2));
+            assertEquals(List.of(1L, 2L), bench.effects);
+        }
+        Inspection device = Inspection.of(folder.resolve("device"));
+        Story story = host().explain(List.of(new KeyName("", "doses", Key.of(2))), device)
+                .get(0);
+        assertEquals(UNKNOWN, story.own().orElseThrow().outcome());
+        assertEquals(EXECUTED, story.outcome());
+        assertEquals(List.of(EXECUTED, EXECUTED), outcomes(device));
+    }
+
+    /** A replay keeps runs from the ledger while all goes well with them, but never those of a key that is explained. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void runsComeOutAsTheLedgerHasThemWhateverInterruptsThem(long seed) {
+        Random random = new Random(seed);
+        List<Long> effects;
+        try (Workbench bench = new Workbench(folder, host -> host.keysPerStream(32), pump -> pump)) {
+            for (int burst = 0; burst < 200; burst++) {
+                submitBurst(bench, burst * 20L + 1, random);
+            }
+            effects = bench.effects;
+        }
+        Map<Long, KeyOutcome> all = keys(host());
+        effects.forEach(key -> assertNotEquals(NOT_EXECUTED, all.get(key).outcome()));
+        assertEquals(
+                effects.size(),
+                host().summary().total(StreamTotals::executed)
+                        + all.values().stream()
+                                .filter(key -> key.outcome() == UNKNOWN && effects.contains(key.keyNumber()))
+                                .count());
+
+        long last = host().summary().lastSequence();
+        for (long sequence = last; sequence > 0; sequence -= 1 + random.nextLong(last / 4)) {
+            Inspection journal = host().untilSequence(sequence);
+            Map<Long, KeyOutcome> replayed = keys(journal);
+            for (Story story :
+                    journal.explain(all.values().stream().map(KeyOutcome::name).toList())) {
+                assertEquals(
+                        story.own().orElse(null),
+                        replayed.get(story.name().key().low()));
+            }
+        }
+    }
+
+    /** Submits some of the next twenty keys at once, now and then with trouble. */
+    private static void submitBurst(Workbench bench, long firstKey, Random random) {
+        List<Long> keys = new ArrayList<>(LongStream.range(firstKey, firstKey + 2 + random.nextInt(18))
+                .boxed()
+                .toList());
+        Duration timeout = TIMEOUT;
+        switch (random.nextInt(60)) {
+            case 0 -> Collections.shuffle(keys, random);
+            case 1 -> keys.add(keys.get(0));
+            case 2 -> keys.subList(1, keys.size()).clear();
+            case 3 -> timeout = Duration.ZERO;
+            case 4 -> bench.links.losesReply = random::nextBoolean;
+            case 5 -> bench.restartHost("host");
+            case 6 -> turnAway(bench, firstKey + 1);
+            default -> {}
+        }
+        bench.device.resume();
+        bench.runFor(Duration.ofMillis(random.nextInt(2)));
+        List<Long> tickets = new ArrayList<>();
+        for (long key : keys) {
+            tickets.add(bench.submit(bench.stream, PULSE, key, timeout));
+        }
+        tickets.stream().filter(ticket -> ticket > 0).forEach(bench::outcomeOf);
+        bench.outcomes.clear();
+        bench.links.losesReply = () -> false;
     }
 
     /** A submission that is queued before the halt is noticed, and so reaches the journal. */

@@ -16,6 +16,7 @@ import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.inspect.Inspection;
 import dev.detent.inspect.KeyName;
+import dev.detent.inspect.Step;
 import dev.detent.inspect.Story;
 import dev.detent.log.Damage;
 import dev.detent.log.JournalOptions;
@@ -57,7 +58,9 @@ class TextKeyInspectionTest {
                         .sorted()
                         .toList());
         assertEquals(NextStep.SUBMIT_AGAIN, explain(host(), Key.text("never")).nextStep());
-        assertTrue(explain(host(), Key.text("late")).events().toString().contains("knows it as number 17"));
+        assertTrue(explain(host(), Key.text("late")).events().stream()
+                .anyMatch(event -> event.step() instanceof Step.Accepted intent
+                        && intent.number().orElse(0) == 17));
     }
 
     @Test

@@ -12,10 +12,10 @@ import dev.detent.injection.Faults;
 import dev.detent.inspect.Inspection;
 import dev.detent.inspect.KeyName;
 import dev.detent.inspect.KeyOutcome;
-import dev.detent.inspect.Wording;
 import dev.detent.log.OpenMode;
 import dev.detent.render.Decoders;
 import dev.detent.render.Report;
+import dev.detent.render.Text;
 import dev.detent.transport.LinkOptions;
 import dev.detent.transport.StandardTransport;
 import java.io.IOException;
@@ -78,9 +78,9 @@ final class DemoCommand extends Subcommand {
         say("The host's journal is " + journal);
         say("Its report, for a browser, is " + report);
         say("One dose whose reply was lost, from both sides:");
-        say("  detent explain " + Wording.forShell(journal.toString()) + " " + mostTroubled(journal)
+        say("  detent explain " + Text.forShell(journal.toString()) + " " + mostTroubled(journal)
                 + " --device-journal "
-                + Wording.forShell(folder.resolve("device").toString()));
+                + Text.forShell(folder.resolve("device").toString()));
         return detent.repeated() + detent.contradicted() == 0 ? OK : FAILED;
     }
 

@@ -3,6 +3,7 @@ package dev.detent.command;
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
 import dev.detent.inspect.KeyOutcome;
+import dev.detent.inspect.PayloadDecoder;
 import dev.detent.inspect.Story;
 import dev.detent.inspect.Summary;
 import dev.detent.render.KeyRows;
@@ -66,6 +67,7 @@ final class ReplayCommand extends InspectingCommand {
     boolean follow;
 
     private final StringBuilder pending = new StringBuilder();
+    private KeyRows rows = new KeyRows(PayloadDecoder.NONE);
 
     static final class OutcomeWord implements ITypeConverter<Outcome> {
         @Override
@@ -85,6 +87,7 @@ final class ReplayCommand extends InspectingCommand {
             printSummary(html == null ? inspection().summary() : writeReport(html));
             return status();
         }
+        rows = new KeyRows(decoder());
         pending.append(csv ? KeyRows.CSV_HEADER + "\n" : "");
         if (follow) {
             follow();
@@ -176,7 +179,6 @@ final class ReplayCommand extends InspectingCommand {
                         || found.device().equals(device))) {
             return;
         }
-        KeyRows rows = new KeyRows(decoder());
         pending.append(json ? rows.json(found).toString() : Text.safe(csv ? rows.csv(found) : rows.text(found)));
         if (pending.append('\n').length() >= CHUNK_CHARS) {
             flush();

@@ -1,23 +1,23 @@
 package dev.detent.render;
 
-import static dev.detent.inspect.Wording.forShell;
+import static dev.detent.render.Text.forShell;
 
 import dev.detent.api.NextStep;
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.inspect.Fault;
 import dev.detent.inspect.KeyOutcome;
+import dev.detent.inspect.PayloadText;
 import dev.detent.inspect.Story;
 import dev.detent.inspect.Story.Contradiction;
 import dev.detent.inspect.Story.Doubt;
 import dev.detent.inspect.Story.Fact;
-import dev.detent.inspect.Wording;
 import dev.detent.log.Ending;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A story's conclusions in words. */
-record Conclusions(Story story, Wording wording) {
+record Conclusions(Story story, PayloadText payloads) {
     private static final String PROVES_NOTHING =
             "The device's journal has no record that it ran, which proves nothing: ";
 
@@ -36,9 +36,26 @@ record Conclusions(Story story, Wording wording) {
         return story.contradictions().stream().map(this::words).toList();
     }
 
+    static String words(Fault fault) {
+        return switch (fault) {
+            case NOT_ACCEPTED -> "not accepted: the host turned a submission away without sending it";
+            case NOT_SENT -> "not sent: a submission ended before any request for it left the host";
+            case REQUEST_LOST ->
+                "request lost: the device never took a request, or word of its refusal never came back";
+            case REFUSED -> "refused: the device turned it down before any effect";
+            case INTERRUPTED -> "interrupted: the device started it and has no record of its end";
+            case NO_REPLY -> "sent without a reply: no final answer came before the submission ended";
+            case REPLY_LOST -> "reply lost: it ran, and the first reply was lost or came too late";
+            case STALE_REPLY -> "connection ended with a request unanswered: any reply on it was dropped as stale";
+            case HOST_STOPPED -> "host stopped: its process ended while a submission was live";
+            case NOT_DELIVERED -> "not delivered: there is no record that the application took the outcome";
+            case JOURNAL_GAP -> "journal gap: records about it may be missing";
+        };
+    }
+
     private String words(Fact fact) {
         return switch (fact) {
-            case RAN -> "It ran: the device reported " + wording.reply(own()) + ".";
+            case RAN -> "It ran: the device reported " + reply(own()) + ".";
             case RAN_BY_FINDING -> "It ran, on an operator's word.";
             case NOT_RUN -> "It has not run, and nothing already sent can make it run: " + why() + ".";
             case NOT_RUN_BY_FINDING -> "It has not run, on an operator's word.";
@@ -49,7 +66,7 @@ record Conclusions(Story story, Wording wording) {
             case BELOW_FLOOR -> "The key is at or below its stream's floor, so it will not run from now on.";
             case UNSEEN_BY_HOST -> "This host has no record of it, and journals every ONCE command before sending it.";
             case UNSEEN_BY_DEVICE -> "The device has no record of it, and has forgotten no key this high.";
-            case DEVICE_RAN_IT -> "The device's journal shows that it ran: " + wording.reply(onDevice()) + ".";
+            case DEVICE_RAN_IT -> "The device's journal shows that it ran: " + reply(onDevice()) + ".";
             case DEVICE_WAS_REACHED -> "The device's journal shows that a request reached it.";
             case DEVICE_AGREES -> "The device's journal has no record that it ran, either.";
             case DEVICE_PROVES_NOT_RUN ->
@@ -105,7 +122,7 @@ record Conclusions(Story story, Wording wording) {
     private String words(Contradiction contradiction) {
         return switch (contradiction) {
             case OTHER_COMMAND -> "The device has this key for another operation or payload than the host.";
-            case OTHER_RESULT -> "The device recorded another result than the host: " + wording.reply(onDevice()) + ".";
+            case OTHER_RESULT -> "The device recorded another result than the host: " + reply(onDevice()) + ".";
             case SEVERAL_RUNS -> "The device recorded more than one run of this key.";
             case RAN_ON_DEVICE ->
                 "The host's journal says that it has not run, and the device's that it ran at "
@@ -182,7 +199,11 @@ record Conclusions(Story story, Wording wording) {
     }
 
     private String why() {
-        return own().reason().explanation() + Wording.status(own().status());
+        return own().reason().explanation() + Steps.status(own().status());
+    }
+
+    private String reply(KeyOutcome ran) {
+        return Steps.reply(ran.status(), payloads.result(ran.operation(), ran.status(), ran.bytes()));
     }
 
     private KeyOutcome own() {

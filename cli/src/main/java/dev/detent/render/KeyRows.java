@@ -3,41 +3,43 @@ package dev.detent.render;
 import dev.detent.api.Outcome;
 import dev.detent.inspect.KeyOutcome;
 import dev.detent.inspect.PayloadDecoder;
-import dev.detent.inspect.Wording;
+import dev.detent.inspect.PayloadText;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.regex.Pattern;
 
-/** A replayed key as a line of text, JSON or CSV. */
-public record KeyRows(PayloadDecoder decoder) {
+/** Writes replayed keys as lines of text, JSON or CSV. For one thread at a time. */
+public final class KeyRows {
     public static final String CSV_HEADER = "time,device,key,operation,outcome,reason,status,attempts,recorded,result";
 
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'").withZone(ZoneOffset.UTC);
     private static final Pattern FORMULA = Pattern.compile("\\s*[=+\\-@]");
     private static final Pattern NUMBER = Pattern.compile("-?\\d+");
 
-    /** To the microsecond, at one width. */
-    static String time(Instant time) {
-        return TIME.format(time);
+    private final PayloadText payloads;
+
+    /** Formatting a time takes as long as the rest of a row, and the keys of a run share theirs. */
+    private long lastUtcNs;
+
+    private String lastTime = Text.time(Instant.EPOCH);
+
+    public KeyRows(PayloadDecoder decoder) {
+        payloads = new PayloadText(decoder);
     }
 
     public String text(KeyOutcome key) {
-        return time(key.time()) + " " + (key.device().isEmpty() ? "" : key.device() + " ") + Outcomes.text(key)
+        return time(key) + " " + (key.device().isEmpty() ? "" : key.device() + " ") + Outcomes.text(key)
                 + (key.recorded() == key.outcome() ? "" : " (last recorded as " + key.recorded() + ")")
                 + (isDecoded(key) ? " result: " + result(key) : "");
     }
 
     public Json json(KeyOutcome key) {
-        Json json = Outcomes.json(key).put("time", time(key.time())).put("recorded", key.recorded());
+        Json json = Outcomes.json(key).put("time", time(key)).put("recorded", key.recorded());
         return isDecoded(key) ? json.put("decoded", result(key)) : json;
     }
 
     public String csv(KeyOutcome key) {
         return String.join(
                 ",",
-                time(key.time()),
+                time(key),
                 cell(key.device()),
                 cell(Outcomes.key(key)),
                 cell(key.operation()),
@@ -49,12 +51,20 @@ public record KeyRows(PayloadDecoder decoder) {
                 cell(key.outcome() == Outcome.EXECUTED ? result(key) : ""));
     }
 
+    private String time(KeyOutcome key) {
+        if (key.utcNs() != lastUtcNs) {
+            lastUtcNs = key.utcNs();
+            lastTime = Text.time(key.time());
+        }
+        return lastTime;
+    }
+
     private boolean isDecoded(KeyOutcome key) {
-        return Decoders.isOwn(decoder) && key.bytes().capacity() > 0;
+        return Decoders.isOwn(payloads.decoder()) && key.bytes().capacity() > 0;
     }
 
     private String result(KeyOutcome key) {
-        return new Wording(decoder).result(key.operation(), key.status(), key.bytes());
+        return payloads.result(key.operation(), key.status(), key.bytes());
     }
 
     /** A leading apostrophe keeps a spreadsheet from running the text as a formula. */

@@ -57,7 +57,7 @@ public final class Report {
                 .flatMap(keys -> keys.stream().map(KeyOutcome::name))
                 .toList();
         Json faults = new Json();
-        Arrays.stream(Fault.values()).forEach(fault -> faults.put(fault.name(), fault.explanation()));
+        Arrays.stream(Fault.values()).forEach(fault -> faults.put(fault.name(), Conclusions.words(fault)));
         Json data = new Json()
                 .put("title", title)
                 .put("ending", Summaries.ending(summary))
@@ -76,7 +76,7 @@ public final class Report {
 
     private static Json json(Timeline timeline) {
         Json json = new Json()
-                .put("start", KeyRows.time(timeline.start()))
+                .put("start", Text.time(timeline.start()))
                 .put("width_ns", timeline.bucketWidth().toNanos());
         for (Outcome outcome : Outcome.values()) {
             json.put(

@@ -1,19 +1,17 @@
 package dev.detent.render;
 
 import dev.detent.inspect.Event;
-import dev.detent.inspect.Fault;
 import dev.detent.inspect.KeyOutcome;
 import dev.detent.inspect.PayloadDecoder;
+import dev.detent.inspect.PayloadText;
 import dev.detent.inspect.Story;
-import dev.detent.inspect.Wording;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /** A key's story, for a terminal or as JSON. */
 public record Stories(PayloadDecoder decoder) {
     public List<String> text(Story story) {
-        Conclusions words = new Conclusions(story, new Wording(decoder));
+        Conclusions words = new Conclusions(story, new PayloadText(decoder));
         List<String> lines = new ArrayList<>();
         String device = story.name().device().isEmpty()
                 ? ""
@@ -26,7 +24,7 @@ public record Stories(PayloadDecoder decoder) {
         section(
                 lines,
                 "Where it met trouble",
-                story.faults().stream().map(Fault::explanation).toList());
+                story.faults().stream().map(Conclusions::words).toList());
         section(lines, "CONTRADICTIONS", words.contradictions());
         section(lines, "Known", words.known());
         section(lines, "Not known", words.notKnown());
@@ -45,7 +43,11 @@ public record Stories(PayloadDecoder decoder) {
     }
 
     private static String line(Event event) {
-        return "%s  %-6s  %s".formatted(KeyRows.time(event.time()), lowerCase(event.side()), event.detail());
+        return "%s  %-6s  %s"
+                .formatted(
+                        Text.time(event.time()),
+                        Text.lowerCase(event.side()),
+                        Steps.of(event).detail());
     }
 
     private static void section(List<String> lines, String heading, List<String> items) {
@@ -57,14 +59,14 @@ public record Stories(PayloadDecoder decoder) {
     }
 
     public Json json(Story story) {
-        Conclusions words = new Conclusions(story, new Wording(decoder));
+        Conclusions words = new Conclusions(story, new PayloadText(decoder));
         KeyOutcome own = story.own().orElse(null);
         return new Json()
                 .put("device", story.name().device())
                 .put("key", story.name())
                 .put("outcome", story.outcome())
                 .put("verdict", verdict(story))
-                .put("own", own == null ? null : Outcomes.json(own).put("time", KeyRows.time(own.time())))
+                .put("own", own == null ? null : Outcomes.json(own).put("time", Text.time(own.time())))
                 .put("events", story.events().stream().map(Stories::eventJson).toList())
                 .put("faults", story.faults())
                 .put("contradictions", words.contradictions())
@@ -75,17 +77,14 @@ public record Stories(PayloadDecoder decoder) {
     }
 
     private static Json eventJson(Event event) {
+        Steps.Words words = Steps.of(event);
         return new Json()
-                .put("time", KeyRows.time(event.time()))
-                .put("side", lowerCase(event.side()))
+                .put("time", Text.time(event.time()))
+                .put("side", Text.lowerCase(event.side()))
                 .put("sequence", event.sequence())
-                .put("kind", lowerCase(event.kind()))
-                .put("outcome", event.outcome().orElse(null))
-                .put("title", event.title())
-                .put("detail", event.detail());
-    }
-
-    static String lowerCase(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+                .put("kind", Text.lowerCase(words.kind()))
+                .put("outcome", words.outcome())
+                .put("title", words.title())
+                .put("detail", words.detail());
     }
 }

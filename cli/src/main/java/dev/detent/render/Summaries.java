@@ -1,15 +1,13 @@
 package dev.detent.render;
 
-import static dev.detent.render.KeyRows.time;
+import static dev.detent.render.Text.time;
 
-import dev.detent.inspect.KeyOutcome;
 import dev.detent.inspect.LatencyPercentiles;
 import dev.detent.inspect.PayloadDecoder;
 import dev.detent.inspect.Summary;
 import dev.detent.inspect.Summary.Incident;
 import dev.detent.inspect.Summary.Outage;
 import dev.detent.inspect.Summary.StreamTotals;
-import dev.detent.inspect.Wording;
 import dev.detent.log.Ending;
 import dev.detent.log.Side;
 import java.time.Duration;
@@ -29,7 +27,6 @@ import org.agrona.DirectBuffer;
 public final class Summaries {
     private static final int MAX_LINES = 10;
     private static final int MAX_STREAMS = 40;
-    private static final KeyRows ROWS = new KeyRows(PayloadDecoder.NONE);
 
     private Summaries() {}
 
@@ -67,12 +64,17 @@ public final class Summaries {
 
     public static List<String> text(Summary summary) {
         List<String> lines = new ArrayList<>();
-        lines.add("A " + Stories.lowerCase(summary.side()) + "'s journal: " + ending(summary));
+        lines.add("A " + Text.lowerCase(summary.side()) + "'s journal: " + ending(summary));
         lines.add("From " + time(summary.from()) + " to " + time(summary.to()) + " ("
                 + between(summary.from(), summary.to()) + ", up to batch " + summary.lastSequence() + ")");
         summary.damage().forEach(place -> lines.add("Damage: " + place));
         caveats(summary).forEach(caveat -> lines.add("Note: " + caveat));
-        list(lines, "Unknown", summary.total(StreamTotals::unknown), summary.unknowns(), ROWS::text);
+        list(
+                lines,
+                "Unknown",
+                summary.total(StreamTotals::unknown),
+                summary.unknowns(),
+                new KeyRows(PayloadDecoder.NONE)::text);
         lines.add("");
         streamTable(lines, abridged(summary.streams()));
         if (summary.side() == Side.HOST && summary.intents() > 0) {
@@ -86,7 +88,7 @@ public final class Summaries {
         }
         if (summary.latencies().count() > 0) {
             lines.add(percentiles(summary.latencies()).entrySet().stream()
-                    .map(entry -> entry.getKey() + " " + Wording.duration(entry.getValue()))
+                    .map(entry -> entry.getKey() + " " + Text.duration(Duration.ofNanos(entry.getValue())))
                     .collect(Collectors.joining(", ", "Latency: ", "")));
         }
         list(lines, "Outages", summary.outageCount(), latest(summary.outages()), Summaries::line);
@@ -154,15 +156,12 @@ public final class Summaries {
     }
 
     private static String line(Incident incident) {
-        return time(incident.time()) + " " + (incident.device() + " " + incident.what()).strip()
-                + (incident.evidence().isEmpty() ? "" : ": " + incident.evidence());
+        return time(incident.time()) + " " + (incident.device() + " " + Steps.incident(incident.step())).stripLeading();
     }
 
     private static String between(Instant from, Instant to) {
         Duration span = Duration.between(from, to);
-        return span.toMinutes() < 2
-                ? Wording.duration(span.toNanos())
-                : span.toHours() + " h " + span.toMinutesPart() + " min";
+        return span.toMinutes() < 2 ? Text.duration(span) : span.toHours() + " h " + span.toMinutesPart() + " min";
     }
 
     private static Map<String, Long> percentiles(LatencyPercentiles latencies) {
@@ -185,7 +184,7 @@ public final class Summaries {
 
     private static Json json(Summary summary, List<StreamTotals> streams) {
         return new Json()
-                .put("side", Stories.lowerCase(summary.side()))
+                .put("side", Text.lowerCase(summary.side()))
                 .put("ending", summary.ending().orElse(null))
                 .put("from", time(summary.from()))
                 .put("to", time(summary.to()))
@@ -200,7 +199,9 @@ public final class Summaries {
                 .put("streams", streams.stream().map(Summaries::json).toList())
                 .put(
                         "unknowns",
-                        summary.unknowns().stream().map(Summaries::json).toList())
+                        summary.unknowns().stream()
+                                .map(new KeyRows(PayloadDecoder.NONE)::json)
+                                .toList())
                 .put("outage_count", summary.outageCount())
                 .put("outages", summary.outages().stream().map(Summaries::json).toList())
                 .put("incident_count", summary.incidentCount())
@@ -218,10 +219,6 @@ public final class Summaries {
         return HexFormat.of().formatHex(bytes);
     }
 
-    private static Json json(KeyOutcome key) {
-        return ROWS.json(key);
-    }
-
     private static Json json(StreamTotals row) {
         return new Json()
                 .put("device", row.device())
@@ -237,16 +234,17 @@ public final class Summaries {
         return new Json()
                 .put("device", outage.device())
                 .put("from", time(outage.from()))
-                .put("to", outage.to().map(KeyRows::time).orElse(null))
+                .put("to", outage.to().map(Text::time).orElse(null))
                 .put("cause", outage.cause());
     }
 
     private static Json json(Incident incident) {
+        Steps.Incident words = Steps.incident(incident.step());
         return new Json()
                 .put("time", time(incident.time()))
                 .put("sequence", incident.sequence())
                 .put("device", incident.device())
-                .put("what", incident.what())
-                .put("evidence", incident.evidence());
+                .put("what", words.name())
+                .put("evidence", words.evidence());
     }
 }

@@ -7,7 +7,6 @@ import dev.detent.store.EntryHandler.Verdict;
 import dev.detent.store.Store;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -35,7 +34,7 @@ final class EntryScanner {
     private final Path file;
     private final boolean recyclable;
     private Object inode;
-    private FileChannel channel;
+    private SequentialReader reader;
     private final ByteBuffer window;
     private long windowStart;
 
@@ -43,8 +42,8 @@ final class EntryScanner {
         this.file = file;
         this.recyclable = recyclable;
         inode = inode();
-        channel = FileChannel.open(file);
-        window = ByteBuffer.allocate((int) Math.min(channel.size(), WINDOW_BYTES))
+        reader = new SequentialReader(file);
+        window = ByteBuffer.allocate((int) Math.min(reader.size(), WINDOW_BYTES))
                 .order(LITTLE_ENDIAN)
                 .limit(0);
     }
@@ -55,7 +54,7 @@ final class EntryScanner {
         try {
             scanner.scan(handler);
         } finally {
-            scanner.channel.close();
+            scanner.reader.close();
         }
     }
 
@@ -107,12 +106,12 @@ final class EntryScanner {
     /** Bytes count only if the file still had its name after they were read. */
     private int readAt(long position) throws IOException {
         int before = window.position();
-        int read = channel.read(window, position);
+        int read = reader.read(window, position);
         while (recyclable && !inode().equals(inode)) {
             inode = inode();
-            channel.close();
-            channel = FileChannel.open(file);
-            read = channel.read(window.position(before), position);
+            reader.close();
+            reader = new SequentialReader(file);
+            read = reader.read(window.position(before), position);
         }
         return read;
     }

@@ -15,17 +15,17 @@ final class Advice {
     private Advice() {}
 
     /** The outcome is what the journals prove together. */
-    static NextStep of(HostDossier host, Pass pass, Outcome outcome, List<KeyOutcome> namesakes) {
-        KeyOutcome own = host.outcome;
-        if (outcome == Outcome.EXECUTED && (own == null || !host.unsettled)) {
+    static NextStep of(HostKeyHistory host, Cursor end, Outcome outcome, List<KeyOutcome> namesakes) {
+        KeyOutcome own = host.outcome();
+        if (outcome == Outcome.EXECUTED && (own == null || !host.isUnsettled())) {
             return own == null || own.outcome() != outcome ? NextStep.NOTHING : NextStep.after(own, Effect.ONCE);
         }
         boolean namesakeMayHaveRun = namesakes.stream().anyMatch(Advice::mayHaveRun);
         if (own == null) {
             return namesakeMayHaveRun ? NextStep.LOOK_UP_FIRST : NextStep.CHECK_RECORDS;
         }
-        if (host.unsettled && host.once && own.outcome() == Outcome.UNKNOWN) {
-            return forKeyInDoubt(host, own, pass);
+        if (host.isUnsettled() && host.isOnce() && own.outcome() == Outcome.UNKNOWN) {
+            return forKeyInDoubt(host, own, end);
         }
         if (namesakeMayHaveRun) {
             return NextStep.LOOK_UP_FIRST;
@@ -33,7 +33,7 @@ final class Advice {
         NextStep usual = NextStep.after(own, host.isRepeatable() ? Effect.REPEATABLE : Effect.ONCE);
         boolean isGone = host.isBelowFloor() && !host.isInWindow();
         if (usual == NextStep.USE_NEW_KEY || (isGone && usual != NextStep.NOTHING)) {
-            // No device will check the new key against the old, so this journal's word must be the whole truth.
+            // No device will check the new key against the old, so no other journal may have run it.
             boolean certain = own.outcome() == Outcome.NOT_EXECUTED && !host.wasStreamShared();
             return certain ? NextStep.USE_NEW_KEY : NextStep.CHECK_RECORDS;
         }
@@ -46,12 +46,12 @@ final class Advice {
     }
 
     /** It keeps its place in the window until somebody settles it, whatever ended its last submission. */
-    private static NextStep forKeyInDoubt(HostDossier host, KeyOutcome own, Pass pass) {
+    private static NextStep forKeyInDoubt(HostKeyHistory host, KeyOutcome own, Cursor end) {
         NextStep usual = NextStep.after(own, Effect.ONCE);
         if (usual == NextStep.MEND_CAUSE && own.resolvable()) {
             return usual;
         }
-        boolean stillLive = host.live && !pass.isOver();
+        boolean stillLive = host.isLive() && !end.isWriterGone();
         if (own.resolvable() || stillLive) {
             return NextStep.AWAIT_RESOLUTION;
         }

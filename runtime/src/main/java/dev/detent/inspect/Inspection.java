@@ -3,10 +3,10 @@ package dev.detent.inspect;
 import dev.detent.api.Settings;
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.client.JvmFlags;
+import dev.detent.ledger.DeviceLedger;
 import dev.detent.ledger.HostLedger;
 import dev.detent.limits.Limits;
 import dev.detent.log.Damage;
-import dev.detent.log.Ending;
 import dev.detent.log.Findings;
 import dev.detent.log.JournalException;
 import dev.detent.log.JournalStore;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * damaged. Memory depends on the key windows, not on the length of history. For one thread at a time.
  *
  * <p>Each method that answers reads the journal anew, and throws {@link JournalException} if there is
- * none.
+ * none. Listeners and consumers are called on the caller's thread, and what they are given may be kept.
  */
 public final class Inspection {
     private final Store store;
@@ -116,7 +116,7 @@ public final class Inspection {
 
     /** Hands over every key in retained history once: first as they left their windows, then those still in them. */
     public Summary replay(Consumer<KeyOutcome> keys) {
-        return read(Dossiers.none(), keys).summary();
+        return read(WatchedKeys.none(), keys).summarize();
     }
 
     /**
@@ -124,16 +124,15 @@ public final class Inspection {
      * recorded since the one before, so a key may come again.
      */
     public Runnable follow(Consumer<KeyOutcome> keys) {
-        Pass pass = read(Dossiers.none(), keys);
-        if (pass.ending() == null) {
+        Replayer replayer = read(WatchedKeys.none(), keys);
+        Cursor cursor = replayer.cursor();
+        if (cursor.ending() == null) {
             throw new IllegalStateException("a journal can be followed only from its end");
         }
-        Reading reading = pass.reading();
-        reading.retired = key -> {};
-        reading.news = keys;
+        replayer.beginFollowing();
         return () -> {
-            if (flushedSequence() > reading.sequence) {
-                pass.journal().readAfter(reading.sequence, reading);
+            if (flushedSequence() > cursor.sequence()) {
+                replayer.journal().readAfter(cursor.sequence(), replayer);
             }
         };
     }
@@ -161,90 +160,77 @@ public final class Inspection {
                                     ? device.store.location() + " is a host's"
                                     : store.location() + " is a device's"));
         }
-        Pass own = readDossiers(keys, decoder);
+        Replayer own = readHistories(keys, decoder);
         List<KeyName> onDevice = new ArrayList<>();
-        for (Dossier dossier : own.reading().dossiers.all()) {
-            if (dossier instanceof HostDossier host) {
-                recallIfAbsent(host, own);
-                host.nameOnDevice().ifPresent(onDevice::add);
+        for (KeyHistory history : own.watched.histories()) {
+            if (own instanceof HostReplayer host && history instanceof HostKeyHistory key) {
+                recallIfAbsent(key, host);
+                key.nameOnDevice().ifPresent(onDevice::add);
             }
         }
-        Pass other = device == null ? null : device.readDossiers(onDevice, decoder);
-        List<Story> stories = new ArrayList<>();
-        for (Dossier dossier : own.reading().dossiers.all()) {
-            stories.add(new Explanation(own, dossier, other).story());
-        }
-        return stories;
+        Replayer other = device == null ? null : device.readHistories(onDevice, decoder);
+        return own.watched.histories().stream()
+                .map(history -> StoryBuilder.of(history, own, other))
+                .toList();
     }
 
-    private void recallIfAbsent(HostDossier dossier, Pass pass) {
+    private void recallIfAbsent(HostKeyHistory history, HostReplayer host) {
         try {
-            if (dossier.outcome == null) {
-                dossier.recall(store, pass);
+            if (history.outcome() == null) {
+                host.recall(history, store);
             }
         } catch (JournalException e) {
-            dossier.faults.add(Fault.JOURNAL_GAP);
+            history.blame(Fault.JOURNAL_GAP);
             damage.accept(new Damage("index", 0, String.valueOf(e.getMessage())));
         }
     }
 
-    private Pass readDossiers(Collection<KeyName> keys, PayloadDecoder words) {
-        Dossiers dossiers = new Dossiers(keys, words);
-        return read(dossiers, dossiers::onOutcome);
+    private Replayer readHistories(Collection<KeyName> keys, PayloadDecoder payloads) {
+        WatchedKeys watched = new WatchedKeys(keys, payloads);
+        return read(watched, watched::onOutcome);
     }
 
-    private Pass read(Dossiers dossiers, Consumer<KeyOutcome> keys) {
-        StoreReader journal = StoreReader.of(store);
-        Reading reading = newReading(journal, dossiers);
-        Consumer<KeyOutcome> counted = key -> {
-            reading.tally.count(key);
-            keys.accept(key);
-        };
-        reading.retired = keys;
-        reading.damageListener = damage;
-        Ending ending;
+    private Replayer read(WatchedKeys watched, Consumer<KeyOutcome> keys) {
+        Replayer replayer = newReplayer(watched, keys, damage);
+        Findings findings;
         try {
-            Findings findings =
-                    journal.readAll(new Limit(reading, lastTime, lastSequence, flushedSequence(), progress));
-            ending = ending(journal, findings, reading);
-        } catch (Limit.Reached e) {
-            ending = null;
+            findings = replayer.journal()
+                    .readAll(new StopPoint(replayer, lastTime, lastSequence, flushedSequence(), progress));
+        } catch (StopPoint.Reached e) {
+            findings = null;
         }
-        Map<KeyName, KeyOutcome> restated =
-                ending == null || reading.damage.isEmpty() ? new LinkedHashMap<>() : latestState(reading.sequence);
-        reading.forEachRemaining(ending, key -> {
-            KeyOutcome better = restated.remove(key.name());
-            counted.accept(better == null || key.outcome() == better.outcome() ? key : better);
+        replayer.stop(findings);
+        Map<KeyName, KeyOutcome> latest = findings != null && replayer.summary.hasDamage()
+                ? latestState(replayer.cursor().sequence())
+                : new LinkedHashMap<>();
+        replayer.forEachRemaining(key -> {
+            KeyOutcome better = latest.isEmpty() ? null : latest.remove(key.name());
+            replayer.finish(better == null || key.outcome() == better.outcome() ? key : better);
         });
-        restated.values().forEach(counted);
+        latest.values().forEach(replayer::finish);
         progress.accept(1);
-        return new Pass(journal, reading, ending);
+        return replayer;
     }
 
     /** A checkpoint that is newer than all damage has what the lost records did to the keys that are still there. */
     private Map<KeyName, KeyOutcome> latestState(long sequence) {
-        StoreReader journal = StoreReader.of(store);
-        Reading reading = newReading(journal, Dossiers.none());
-        Findings findings = journal.readLatest(reading);
+        Replayer replayer = newReplayer(WatchedKeys.none(), key -> {}, place -> {});
+        Findings findings = replayer.journal().readLatest(replayer);
         Map<KeyName, KeyOutcome> state = new LinkedHashMap<>();
-        if (reading.damage.isEmpty() && findings.lastSequence() == sequence) {
-            reading.forEachRemaining(ending(journal, findings, reading), key -> state.put(key.name(), key));
+        if (!replayer.summary.hasDamage() && findings.lastSequence() == sequence) {
+            replayer.stop(findings);
+            replayer.forEachRemaining(key -> state.put(key.name(), key));
         }
         return state;
     }
 
-    private static Ending ending(StoreReader journal, Findings findings, Reading reading) {
-        long epoch = reading.ledger.epoch();
-        if (epoch != 0 && journal.epoch() != 0 && epoch != journal.epoch()) {
-            // Repaired or adopted, and not opened since.
-            reading.sawNewEpoch = true;
-            return Ending.UNCERTAIN;
+    private Replayer newReplayer(WatchedKeys watched, Consumer<KeyOutcome> keys, Consumer<Damage> damageListener) {
+        StoreReader journal = StoreReader.of(store);
+        if (journal.side() == Side.DEVICE) {
+            return new DeviceReplayer(journal, new DeviceLedger(), watched, keys, damageListener);
         }
-        return journal.ending(findings);
-    }
-
-    private static Reading newReading(StoreReader journal, Dossiers dossiers) {
-        return journal.side() == Side.HOST ? new HostReading(dossiers) : new DeviceReading(dossiers);
+        HostLedger ledger = watched.isEmpty() ? HostLedger.withoutFingerprints() : new HostLedger();
+        return new HostReplayer(journal, ledger, watched, keys, damageListener);
     }
 
     private long flushedSequence() {

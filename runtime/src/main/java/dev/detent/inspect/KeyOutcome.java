@@ -6,7 +6,6 @@ import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.hotpath.ByteCopy;
-import dev.detent.inspect.Track.Label;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
@@ -18,6 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What a journal proves about one key. Immutable. */
 public final class KeyOutcome implements Result {
+    /** What the outcomes of one stream share. Each text key has a label of its own. */
+    record Label(
+            String device,
+            String stream,
+            KeyKind kind,
+            @Nullable Key text) {}
+
     // A replay makes one of these for every key. Each further object would cost an allocation and, on ARM, a fence. So
     // it holds numbers, and makes its key and its buffer when they are asked for.
     private final Label label;
@@ -40,14 +46,15 @@ public final class KeyOutcome implements Result {
 
     private final byte @Nullable [] longResult;
 
+    /** A NOT_EXECUTED that lost records may have overturned becomes UNKNOWN here, and nowhere else. */
     KeyOutcome(
             Label label,
             long keyHigh,
             long keyLow,
             String operation,
-            Outcome outcome,
             Outcome recorded,
             Reason reason,
+            boolean mayLackLaterRecords,
             int status,
             @Nullable ByteCopy result,
             int attempts,
@@ -55,13 +62,14 @@ public final class KeyOutcome implements Result {
             boolean duplicate,
             boolean undelivered,
             long utcNs) {
+        boolean doubted = mayLackLaterRecords && recorded == Outcome.NOT_EXECUTED;
         this.label = label;
         this.keyHigh = keyHigh;
         this.keyLow = keyLow;
         this.operation = operation;
-        this.outcome = outcome.code();
+        this.outcome = (doubted ? Outcome.UNKNOWN : recorded).code();
         this.recorded = recorded.code();
-        this.reason = reason.code();
+        this.reason = (doubted ? Reason.JOURNAL_GAP : reason).code();
         this.status = status;
         this.attempts = attempts;
         this.resolvable = resolvable;
@@ -78,7 +86,7 @@ public final class KeyOutcome implements Result {
         Key key = name.key();
         Label label = new Label(name.device(), name.stream(), key.kind(), null);
         return new KeyOutcome(
-                label, key.high(), key.low(), "", outcome, outcome, reason, 0, null, 0, false, false, false, utcNs);
+                label, key.high(), key.low(), "", outcome, reason, false, 0, null, 0, false, false, false, utcNs);
     }
 
     public KeyName name() {

@@ -7,8 +7,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * All that can be said about one key. Names and the texts of events may hold anything that users and decoders wrote:
- * escape them for a page or a terminal.
+ * All that the journals show of one key: what happened, and what follows from that. It is immutable.
  *
  * @param address that of the key's device, or nothing in a device's journal
  * @param ending how the first journal ends; empty if the reading stopped before that, as asked

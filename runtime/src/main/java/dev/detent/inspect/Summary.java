@@ -56,13 +56,13 @@ public record Summary(
             String device, String stream, long executed, long failed, long notExecuted, long unknown, long keyless) {}
 
     /**
-     * A start of the process, a connection, a halt or a step of recovery.
+     * A start of the process, a gap, a connection, a halt or a step of recovery.
      *
      * @param device empty if it concerns all
      */
-    public record Incident(Instant time, long sequence, String device, String what, String evidence) {}
+    public record Incident(Instant time, long sequence, String device, Step step) {}
 
-    /** From a lost connection or a failed dial until the next connection, if there was one. */
+    /** From a lost connection or a failed attempt to connect until the next connection, if there was one. */
     public record Outage(String device, Instant from, Optional<Instant> to, String cause) {}
 
     /** Adds up one figure over all streams, as in {@code total(StreamTotals::unknown)}. */

@@ -20,7 +20,7 @@ public final class Timeline {
 
     Timeline() {}
 
-    /** Widens the buckets until the time fits. One from before the start, by a clock set back, joins the first. */
+    /** Widens the buckets until the time fits. If the clock was set back past the start, it joins the first. */
     void moveTo(long utcNs) {
         if (buckets == 0) {
             startNs = utcNs;
@@ -38,10 +38,6 @@ public final class Timeline {
         }
         current = (int) (offsetNs / widthNs);
         buckets = Math.max(buckets, current + 1);
-    }
-
-    void add(Outcome outcome) {
-        add(outcome, 1);
     }
 
     @SuppressWarnings("EnumOrdinal")

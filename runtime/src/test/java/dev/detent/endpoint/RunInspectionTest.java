@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.api.Key;
 import dev.detent.inspect.Inspection;
 import dev.detent.inspect.KeyName;
+import dev.detent.inspect.Step;
 import dev.detent.inspect.Story;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,6 +35,10 @@ class RunInspectionTest {
         Story story =
                 device.explain(List.of(new KeyName("", "sums", Key.of(2)))).get(0);
 
-        assertTrue(story.events().toString().contains("The device recorded that 'add' ran"), story::toString);
+        assertTrue(
+                story.events().stream()
+                        .anyMatch(event -> event.step() instanceof Step.Ran ran
+                                && ran.operation().equals("add")),
+                story::toString);
     }
 }

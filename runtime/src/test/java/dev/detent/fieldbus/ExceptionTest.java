@@ -12,6 +12,7 @@ import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.inspect.Inspection;
 import dev.detent.inspect.KeyName;
+import dev.detent.inspect.Step;
 import dev.detent.inspect.Story;
 import dev.detent.modbus.ModbusRequest;
 import java.io.IOException;
@@ -94,7 +95,10 @@ class ExceptionTest extends Bench {
         Story story = Inspection.of(folder.resolve("journal"))
                 .explain(List.of(new KeyName("pump", "doses", Key.of(1))))
                 .get(0);
-        assertTrue(story.events().toString().contains("status " + code), story::toString);
+        assertTrue(
+                story.events().stream()
+                        .anyMatch(event -> event.step() instanceof Step.Settled end && end.status() == code),
+                story::toString);
     }
 
     private Result write(int number, int items) {

@@ -9,7 +9,7 @@ import dev.detent.api.KeyKind;
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.hotpath.ByteCopy;
-import dev.detent.inspect.Track.Label;
+import dev.detent.inspect.KeyOutcome.Label;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,8 +64,8 @@ class KeyOutcomeTest {
                 low,
                 "dispense",
                 Outcome.EXECUTED,
-                Outcome.EXECUTED,
                 Reason.COMPLETED,
+                false,
                 0,
                 result,
                 1,

@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.util.function.DoubleConsumer;
 import org.agrona.DirectBuffer;
 
-/** Stops a reading at a time or a sequence, and tells how far it has come. */
-final class Limit implements HistoryHandler {
-    /** Unwinds the reader. */
+/** Passes a journal on to a replayer up to a time or a sequence, and reports the progress towards that point. */
+final class StopPoint implements HistoryHandler {
+    /** It is thrown through the journal's reader, which has no other way to stop. */
     static final class Reached extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -19,16 +19,17 @@ final class Limit implements HistoryHandler {
 
     private static final int PROGRESS_STEPS = 200;
 
-    private final Reading reading;
+    private final Replayer replayer;
+    private final Cursor cursor;
     private final Instant lastTime;
     private final long lastSequence;
     private final long flushedSequence;
     private final DoubleConsumer progress;
-    private boolean inHistory;
     private long reportAt;
 
-    Limit(Reading reading, Instant lastTime, long lastSequence, long flushedSequence, DoubleConsumer progress) {
-        this.reading = reading;
+    StopPoint(Replayer replayer, Instant lastTime, long lastSequence, long flushedSequence, DoubleConsumer progress) {
+        this.replayer = replayer;
+        this.cursor = replayer.cursor();
         this.lastTime = lastTime;
         this.lastSequence = lastSequence;
         this.flushedSequence = flushedSequence;
@@ -39,36 +40,35 @@ final class Limit implements HistoryHandler {
     public void onBatch(long sequence, long utcNs) {
         Instant time = Instant.ofEpochSecond(0, utcNs);
         if (sequence > lastSequence || time.isAfter(lastTime)) {
-            if (inHistory) {
+            if (cursor.isInHistory()) {
                 throw new Reached();
             }
             throw new IllegalArgumentException(
                     "the journal's history begins at " + time + ", after batch " + sequence + ": choose a later point");
         }
-        if (inHistory && sequence >= reportAt) {
-            long batches = Math.max(1, Math.min(flushedSequence, lastSequence) - reading.firstSequence);
+        if (cursor.isInHistory() && sequence >= reportAt) {
+            long batches = Math.max(1, Math.min(flushedSequence, lastSequence) - cursor.firstSequence());
             reportAt = sequence + batches / PROGRESS_STEPS + 1;
-            progress.accept(Math.min(1, (double) (sequence - reading.firstSequence) / batches));
+            progress.accept(Math.min(1, (double) (sequence - cursor.firstSequence()) / batches));
         }
-        reading.onBatch(sequence, utcNs);
+        replayer.onBatch(sequence, utcNs);
     }
 
     @Override
     public void onRecord(DirectBuffer buffer, int offset, int length) {
-        reading.onRecord(buffer, offset, length);
+        replayer.onRecord(buffer, offset, length);
     }
 
     @Override
     public void onHistory() {
-        inHistory = true;
-        reading.onHistory();
+        replayer.onHistory();
     }
 
     @Override
     public void onDamage(Damage damage) {
-        if (inHistory && reading.sequence >= lastSequence) {
+        if (cursor.isInHistory() && cursor.sequence() >= lastSequence) {
             throw new Reached();
         }
-        reading.onDamage(damage);
+        replayer.onDamage(damage);
     }
 }
