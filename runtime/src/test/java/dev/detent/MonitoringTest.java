@@ -99,8 +99,10 @@ class MonitoringTest {
             bench.outcomeOf(move);
             assertEquals(300e6, bench.detent.health().readings().get(longest), 5e6);
 
-            bench.runFor(Duration.ofSeconds(31));
-            bench.runFor(Duration.ofSeconds(31));
+            long usualStepNs = bench.stepNs;
+            bench.stepNs = 10_000_000;
+            bench.runFor(Duration.ofSeconds(62));
+            bench.stepNs = usualStepNs;
             bench.pulse(2);
             assertEquals(0.5e6, bench.detent.health().readings().get(longest), 0.45e6);
         }

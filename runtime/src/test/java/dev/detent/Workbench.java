@@ -17,21 +17,17 @@ import dev.detent.handler.Records;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
-import dev.detent.wal.Log;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
-import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
-import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** An inline host and device with real journals, on one thread and a clock that moves only when stepped. */
-final class Workbench implements AutoCloseable, IdleStrategy {
+/** One host and one device, on a link that can lose frames. */
+final class Workbench extends SteppedFixture {
     static final Operation PULSE = Operation.once("pulse");
     static final Operation MOVE = Operation.once("move");
     static final Operation SET = Operation.repeatable("set");
@@ -51,25 +47,20 @@ final class Workbench implements AutoCloseable, IdleStrategy {
     final DeviceServer server;
     Runnable whileWaiting = () -> {};
     LossyTransport links;
-    Detent detent;
     Device device;
     CommandStream stream;
 
     private final Path folder;
     private final Settings settings;
-    private final List<Log> logs = new ArrayList<>();
-    private final Environment environment;
-    private long nowNs;
 
     Workbench(Path folder) {
         this(folder, host -> host, device -> device);
     }
 
     Workbench(Path folder, UnaryOperator<Settings.Builder> host, UnaryOperator<DeviceDefinition.Builder> served) {
+        super(Duration.ofNanos(100_000));
         this.folder = folder;
         settings = host.apply(Settings.builder().journal(QUICK)).build();
-        environment = new Environment(
-                () -> nowNs, () -> nowNs, new SplittableRandom(1)::nextLong, work -> logs.add((Log) work));
         DeviceDefinition.Builder definition = DeviceDefinition.builder()
                 .guarded("pulse", call -> {
                     effects.add(call.payload().getLong(0));
@@ -88,27 +79,25 @@ final class Workbench implements AutoCloseable, IdleStrategy {
                     }
                 });
         DeviceDefinition defined = served.apply(definition).build();
-        DeviceServer.Builder builder = DeviceServer.builder(defined).inline().environment(environment);
+        DeviceServer.Builder builder = stepped(DeviceServer.builder(defined));
         if (defined.records() == Records.DURABLE) {
             builder.journal(folder.resolve("device"), OpenMode.CREATE).journalOptions(QUICK);
         }
         server = builder.listen("local:" + folder.getFileName());
+        servers.add(server);
         startHost("host");
     }
 
     /** Closes the host, and starts another on the named journal. */
     void restartHost(String journal) {
-        detent.close();
-        logs.remove(1);
+        closeHost();
         startHost(journal);
     }
 
     private void startHost(String journal) {
         links = new LossyTransport();
-        detent = Detent.builder()
-                .inline()
+        detent = stepped(Detent.builder())
                 .idle(() -> this)
-                .environment(environment)
                 .transport(links)
                 .settings(settings)
                 .open(folder.resolve(journal), OpenMode.OPEN_OR_CREATE);
@@ -131,7 +120,7 @@ final class Workbench implements AutoCloseable, IdleStrategy {
     }
 
     long submit(CommandStream to, Operation operation, long key, Duration timeout) {
-        return to.submit(operation, key, new UnsafeBuffer(Payload.of(key)), 0, Long.BYTES, nowNs + timeout.toNanos());
+        return to.submit(operation, key, new UnsafeBuffer(Payload.of(key)), 0, Long.BYTES, nowNs() + timeout.toNanos());
     }
 
     Result outcomeOf(long ticket) {
@@ -140,40 +129,19 @@ final class Workbench implements AutoCloseable, IdleStrategy {
         return outcomes.get(ticket);
     }
 
-    void runFor(Duration duration) {
-        long endNs = nowNs + duration.toNanos();
-        runUntil(() -> nowNs >= endNs);
-    }
-
-    void runUntil(BooleanSupplier done) {
-        for (long endNs = nowNs + 60_000_000_000L; !done.getAsBoolean(); idle()) {
-            assertTrue(nowNs < endNs, "it did not happen within a minute");
-            detent.poll(
-                    result -> assertEquals(null, outcomes.put(result.ticket(), result.copy()), "a second terminal"));
-        }
+    @Override
+    void onOutcome(Result result) {
+        assertEquals(null, outcomes.put(result.ticket(), result.copy()), "a second terminal");
     }
 
     @Override
     public void idle() {
-        nowNs += 100_000;
         whileWaiting.run();
-        server.poll();
-        for (int i = 0; i < logs.size(); i++) {
-            logs.get(i).doBackgroundWork();
-        }
+        super.idle();
     }
 
     @Override
     public void idle(int workCount) {
         idle();
-    }
-
-    @Override
-    public void reset() {}
-
-    @Override
-    public void close() {
-        detent.close();
-        server.close();
     }
 }
