@@ -14,9 +14,14 @@ import dev.detent.firmware.Defect.Needs;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,29 +31,38 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ConformanceTest {
     private static final byte[] SEVEN = {7, 0, 0, 0, 0, 0, 0, 0};
 
-    private SimulatedBoard bench;
+    private SimulatedBoard board;
 
-    /** The bench answers within the poll, so the patience can be short on any machine. */
     private Conformance checking(Function<BoardSupport, MinimalDevice> firmware) {
-        bench = new SimulatedBoard(firmware, System::nanoTime, 1);
-        return new Conformance(SimulatedBoard.ADDRESS).patience(Duration.ofMillis(5));
-    }
-
-    private Report run(Conformance conformance) {
-        return conformance.run(bench, finding -> {});
+        return given(Needs.NOTHING, firmware);
     }
 
     private Conformance given(Needs needs, Function<BoardSupport, MinimalDevice> firmware) {
-        Conformance conformance = checking(firmware);
+        board = new SimulatedBoard(firmware, System::nanoTime, 1);
+        return checksOf(board, needs);
+    }
+
+    private Report run(Conformance conformance) {
+        return conformance.run(board, finding -> {});
+    }
+
+    private static Report check(Defect defect) {
+        SimulatedBoard board = new SimulatedBoard(defect.firmware, System::nanoTime, 1);
+        return checksOf(board, defect.needs).run(board, finding -> {});
+    }
+
+    /** The board answers within the poll, so the patience can be short on any machine. */
+    private static Conformance checksOf(SimulatedBoard board, Needs needs) {
+        Conformance conformance = new Conformance(SimulatedBoard.ADDRESS).patience(Duration.ofMillis(5));
         if (needs == Needs.NOTHING || needs == Needs.STREAMS) {
             return needs == Needs.STREAMS ? conformance.fillStreams() : conformance;
         }
-        bench.writeNs = 20_000_000;
+        board.writeNs = 20_000_000;
         conformance.allowEffects(null, SEVEN).rejectedPayload(new byte[1]);
         if (needs == Needs.RIG) {
-            conformance.powerSwitch(bench::switchOffAndOn, 12).wipe(bench::wipe).countEffects(bench.pulses::size);
+            conformance.powerSwitch(board::switchOffAndOn, 12).wipe(board::wipe).countEffects(board.pulses::size);
         }
-        return needs == Needs.POWER_CYCLE ? conformance.powerCycle(bench::restart) : conformance;
+        return needs == Needs.POWER_CYCLE ? conformance.powerCycle(board::restart) : conformance;
     }
 
     private static List<Finding> findings(Report report, Finding.Status status) {
@@ -70,17 +84,17 @@ class ConformanceTest {
             assertEquals(List.of(), findings(report, FAILED));
         }
         if (needs != Needs.RIG) {
-            assertEquals(needs == Needs.NOTHING || needs == Needs.STREAMS ? List.of() : List.of(7L, 7L), bench.pulses);
+            assertEquals(needs == Needs.NOTHING || needs == Needs.STREAMS ? List.of() : List.of(7L, 7L), board.pulses);
         }
     }
 
     @Test
-    void withoutLeaveADeviceThatCannotRetireStreamsLosesOnlyOne() {
+    void withoutPermissionADeviceThatCannotRetireStreamsLosesOnlyOne() {
         assertEquals(
                 List.of(Conformance.STREAM), run(checking(MinimalDevice::new)).streamsLeft());
         assertEquals(
                 1,
-                Arrays.stream(bench.device.streams)
+                Arrays.stream(board.device.streams)
                         .filter(stream -> stream.nameLength > 0)
                         .count());
     }
@@ -88,7 +102,7 @@ class ConformanceTest {
     @Test
     void aDeviceThatCanRetireStreamsGetsThemAllBack() {
         assertEquals(List.of(), run(given(Needs.STREAMS, RetiringDevice::new)).streamsLeft());
-        assertTrue(Arrays.stream(bench.device.streams).allMatch(stream -> stream.nameLength == 0));
+        assertTrue(Arrays.stream(board.device.streams).allMatch(stream -> stream.nameLength == 0));
     }
 
     @Test
@@ -102,12 +116,12 @@ class ConformanceTest {
     @Test
     void aRigShowsAnEarlyLookAtTheClockWithoutARejectedPayload() {
         Conformance conformance = checking(Defect.CHECKS_THE_DEADLINE_BEFORE_THE_WRITE.firmware);
-        bench.writeNs = 20_000_000;
+        board.writeNs = 20_000_000;
 
-        Report report = run(conformance.powerSwitch(bench::switchOffAndOn, 12));
+        Report report = run(conformance.powerSwitch(board::switchOffAndOn, 12));
 
         assertEquals(List.of("a deadline that passes while the start is stored is LATE"), claims(report, FAILED));
-        assertEquals(List.of(), bench.pulses);
+        assertEquals(List.of(), board.pulses);
     }
 
     @Test
@@ -119,9 +133,17 @@ class ConformanceTest {
         // That one can only pass or be skipped.
         neverFailed.remove("a device that has lost its store starts halted");
 
+        // The checks mostly wait, so several boards are checked at a time.
+        ExecutorService threads = Executors.newFixedThreadPool(6);
+        Map<Defect, CompletableFuture<Report>> reports = new EnumMap<>(Defect.class);
+        for (Defect defect : Defect.values()) {
+            reports.put(defect, CompletableFuture.supplyAsync(() -> check(defect), threads));
+        }
+        threads.shutdown();
+
         List<String> missed = new ArrayList<>();
         for (Defect defect : Defect.values()) {
-            Report report = run(given(defect.needs, defect.firmware));
+            Report report = reports.get(defect).join();
             claims(report, FAILED).forEach(neverFailed::remove);
             if (report.findings().stream()
                     .noneMatch(it -> it.status() == FAILED && it.rule().equals(defect.rule))) {
@@ -134,21 +156,21 @@ class ConformanceTest {
 
     @ParameterizedTest
     @EnumSource(names = {"KEEPS_NO_RECORDS", "RUNS_ONCE_WITHOUT_A_KEY", "TAKES_ANY_OPCODE", "IGNORES_THE_CRC"})
-    void evenAFaultyDeviceIsNotActuatedWithoutLeave(Defect defect) {
+    void evenAFaultyDeviceIsNotActuatedWithoutPermission(Defect defect) {
         run(checking(defect.firmware));
 
-        assertEquals(List.of(), bench.pulses);
-        assertEquals(List.of(0L), bench.levels);
+        assertEquals(List.of(), board.pulses);
+        assertEquals(List.of(0L), board.levels);
     }
 
     @Test
     void withoutAStreamNothingIsWritten() {
         Conformance conformance = checking(MinimalDevice::new).withoutStream();
-        int writes = bench.flashWrites;
+        int writes = board.flashWrites;
 
         Report report = run(conformance);
 
-        assertEquals(writes, bench.flashWrites);
+        assertEquals(writes, board.flashWrites);
         assertFalse(report.usedStream());
         assertEquals(0, report.count(FAILED));
         assertTrue(report.count(PASSED) > 0);
@@ -157,11 +179,11 @@ class ConformanceTest {
     @Test
     void lostFramesAreNotHeldAgainstTheDevice() {
         Conformance conformance = checking(MinimalDevice::new);
-        bench.losesEvery = 55;
+        board.losesEvery = 55;
 
         Report report = run(conformance);
 
         assertEquals(List.of(), findings(report, FAILED));
-        assertTrue(bench.framesLost > 0);
+        assertTrue(board.framesLost > 0);
     }
 }

@@ -50,12 +50,12 @@ class MinimalDeviceTest {
 
     private long nowNs = 1L << 50;
     private Log log;
-    private SimulatedBoard bench;
+    private SimulatedBoard board;
     private Detent host;
     private Device device;
 
     private void connect(int seed) {
-        bench = new SimulatedBoard(MinimalDevice::new, () -> nowNs, seed);
+        board = new SimulatedBoard(MinimalDevice::new, () -> nowNs, seed);
         openHost(seed, folder.resolve("first"));
     }
 
@@ -65,7 +65,7 @@ class MinimalDeviceTest {
                 .withSegmentBytes(1 << 20);
         host = Detent.builder()
                 .inline()
-                .transport(bench)
+                .transport(board)
                 .environment(new Environment(
                         () -> nowNs += 100, () -> nowNs, new Random(~seed)::nextLong, opened -> log = (Log) opened))
                 .settings(Settings.builder().journal(journal).build())
@@ -86,8 +86,8 @@ class MinimalDeviceTest {
     @MethodSource("seeds")
     void outcomesAreTrueThroughLossDamageAndPowerCuts(int seed) {
         connect(seed);
-        bench.noise = 0.04;
-        bench.frailty = 0.004;
+        board.noise = 0.04;
+        board.frailty = 0.004;
         CommandStream doses = device.stream("doses");
         CommandStream levels = device.stream("levels");
         List<Result> results = new ArrayList<>();
@@ -99,27 +99,27 @@ class MinimalDeviceTest {
             }
             batch.forEach(outcome -> results.add(await(outcome)));
         }
-        bench.noise = 0;
-        bench.frailty = 0;
+        board.noise = 0;
+        board.frailty = 0;
         until(() -> host.unknowns().stream().noneMatch(Result::resolvable));
 
-        assertEquals(bench.pulses.stream().distinct().sorted().toList(), bench.pulses, "once each, in order");
-        assertEquals(bench.levels.stream().sorted().toList(), bench.levels, "no retry undid a later level");
+        assertEquals(board.pulses.stream().distinct().sorted().toList(), board.pulses, "once each, in order");
+        assertEquals(board.levels.stream().sorted().toList(), board.levels, "no retry undid a later level");
         for (int i = 0; i < results.size(); i++) {
             long number = i / 2 + 1L;
-            assertTruthful(results.get(i), (i % 2 == 0 ? bench.pulses : bench.levels).contains(number));
-            assertTruthful(doses.lookup(Key.of(number)).orElseThrow(), bench.pulses.contains(number));
+            assertTruthful(results.get(i), (i % 2 == 0 ? board.pulses : board.levels).contains(number));
+            assertTruthful(doses.lookup(Key.of(number)).orElseThrow(), board.pulses.contains(number));
         }
-        assertTrue(bench.powerCuts > 0 && host.unknowns().size() <= bench.powerCuts, "only a cut leaves doubt");
-        assertTrue(bench.pulses.size() > 270, "only " + bench.pulses.size() + " of 300 ran");
+        assertTrue(board.powerCuts > 0 && host.unknowns().size() <= board.powerCuts, "only a cut leaves doubt");
+        assertTrue(board.pulses.size() > 270, "only " + board.pulses.size() + " of 300 ran");
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void textKeysRunOnceInAnyOrderThoughItRemembersSixteen(int seed) {
         connect(seed);
-        bench.noise = 0.04;
-        bench.frailty = 0.002;
+        board.noise = 0.04;
+        board.frailty = 0.002;
         CommandStream doses = device.stream("doses");
         List<Long> orders =
                 new ArrayList<>(LongStream.range(0, 300).map(i -> i / 2).boxed().toList());
@@ -128,19 +128,19 @@ class MinimalDeviceTest {
             List<Long> batch = orders.subList(first, first + 10);
             batch.stream().map(order -> pulseByText(doses, order)).toList().forEach(this::await);
         }
-        bench.noise = 0;
-        bench.frailty = 0;
+        board.noise = 0;
+        board.frailty = 0;
         for (long order = 0; order < 150; order++) {
             Result last = await(pulseByText(doses, order));
-            assertTruthful(last, bench.pulses.contains(order));
+            assertTruthful(last, board.pulses.contains(order));
             assertTrue(
                     last.succeeded()
                             || host.unknowns().stream()
                                     .anyMatch(listed -> listed.key().equals(last.key())),
                     last::toString);
         }
-        assertTrue(host.unknowns().size() <= bench.powerCuts, "only a cut leaves doubt");
-        assertEquals(bench.pulses.stream().distinct().toList(), bench.pulses);
+        assertTrue(host.unknowns().size() <= board.powerCuts, "only a cut leaves doubt");
+        assertEquals(board.pulses.stream().distinct().toList(), board.pulses);
     }
 
     @ParameterizedTest
@@ -158,7 +158,7 @@ class MinimalDeviceTest {
         again.forEach(outcome -> assertEquals(Reason.JOURNAL_GAP, await(outcome).reason()));
         host.acknowledgeJournalGap();
         assertTrue(await(pulseByText(doses, earlier)).succeeded());
-        assertEquals(LongStream.rangeClosed(0, earlier).boxed().toList(), bench.pulses);
+        assertEquals(LongStream.rangeClosed(0, earlier).boxed().toList(), board.pulses);
     }
 
     private static CompletableFuture<Result> pulseByText(CommandStream stream, long order) {
@@ -181,8 +181,8 @@ class MinimalDeviceTest {
                 .toList()
                 .forEach(outcome -> assertEquals(1, await(outcome).attempts()));
 
-        assertEquals(400, bench.pulses.size());
-        assertTrue(bench.longestFrameIn <= FrameCodec.MAX_FRAME, bench.longestFrameIn + " bytes");
+        assertEquals(400, board.pulses.size());
+        assertTrue(board.longestFrameIn <= FrameCodec.MAX_FRAME, board.longestFrameIn + " bytes");
     }
 
     @Test
@@ -199,13 +199,13 @@ class MinimalDeviceTest {
         assertEquals(Reason.PAYLOAD_TOO_LARGE, longPayload.reason());
         assertEquals(Outcome.NOT_EXECUTED, fifthStream.outcome());
         assertEquals(Outcome.NOT_EXECUTED, longPayload.outcome());
-        assertEquals(List.of(0L, 1L, 2L, 3L), bench.pulses);
+        assertEquals(List.of(0L, 1L, 2L, 3L), board.pulses);
     }
 
     @Test
     void theLastSetpointArrivesThroughLoss() {
         connect(0);
-        bench.noise = 0.1;
+        board.noise = 0.1;
         CommandStream levels = device.stream("levels", StreamKind.LATEST);
         CompletableFuture<Result> last = null;
         for (long level = 1; level <= 100; level++) {
@@ -214,8 +214,8 @@ class MinimalDeviceTest {
         }
 
         assertTrue(await(last).succeeded());
-        assertEquals(100, bench.level());
-        assertEquals(bench.levels.stream().sorted().toList(), bench.levels);
+        assertEquals(100, board.level());
+        assertEquals(board.levels.stream().sorted().toList(), board.levels);
     }
 
     @Test
@@ -223,15 +223,15 @@ class MinimalDeviceTest {
         connect(0);
         CommandStream doses = device.stream("doses");
         await(pulse(doses, 1));
-        bench.cutsPowerBeforeNextPulse = true;
+        board.cutsPowerBeforeNextPulse = true;
 
         assertEquals(Reason.INTERRUPTED, await(pulse(doses, 2)).reason());
         assertEquals(Outcome.UNKNOWN, await(pulse(doses, 2)).outcome());
-        assertEquals(List.of(1L), bench.pulses);
+        assertEquals(List.of(1L), board.pulses);
 
         doses.resolve(Key.of(2), Outcome.NOT_EXECUTED, "the cup is empty");
         assertTrue(await(pulse(doses, 2)).succeeded());
-        assertEquals(List.of(1L, 2L), bench.pulses);
+        assertEquals(List.of(1L, 2L), board.pulses);
     }
 
     @Test
@@ -240,9 +240,9 @@ class MinimalDeviceTest {
         CommandStream doses = device.stream("doses");
         assertEquals(1 + 2, writesFor(() -> await(pulse(doses, 0))));
         assertEquals(2 * 40, writesFor(() -> LongStream.rangeClosed(1, 40).forEach(key -> await(pulse(doses, key)))));
-        assertEquals(0, writesFor(bench::restart));
+        assertEquals(0, writesFor(board::restart));
         assertEquals(0, writesFor(() -> await(doses.callAsync(SET, Key.NONE, bytes(7), DEADLINE))));
-        assertEquals(7, bench.level());
+        assertEquals(7, board.level());
         assertEquals(1, writesFor(() -> {
             device.halt();
             until(() -> device.state() == DeviceState.HALTED);
@@ -263,13 +263,13 @@ class MinimalDeviceTest {
         device.halt();
 
         assertEquals(Outcome.UNKNOWN, await(pulse(doses, 2)).outcome());
-        assertEquals(List.of(1L, 2L), bench.pulses);
+        assertEquals(List.of(1L, 2L), board.pulses);
     }
 
     private int writesFor(Runnable action) {
-        int before = bench.flashWrites;
+        int before = board.flashWrites;
         action.run();
-        return bench.flashWrites - before;
+        return board.flashWrites - before;
     }
 
     /** Its amount is its key, so that the board's list of pulses names the keys that ran. */

@@ -25,7 +25,6 @@ import dev.detent.inspect.Story;
 import dev.detent.log.JournalOptions;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +32,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
@@ -47,19 +49,19 @@ class ReplayOfSimulatedRunsTest {
             .journal(JournalOptions.defaults().withSegmentBytes(256 * 1024))
             .build();
 
-    private final Map<Outcome, Integer> compared = new EnumMap<>(Outcome.class);
-    private int settledByDevice;
+    private final Map<Outcome, Integer> compared = new ConcurrentHashMap<>();
+    private final AtomicInteger settledByDevice = new AtomicInteger();
 
     @Test
     void replayAgreesWithTheLiveHostTheApplicationAndTheHardware() {
-        for (int seed = 0; seed < SEEDS; seed++) {
+        IntStream.range(0, SEEDS).parallel().forEach(seed -> {
             SplittableRandom random = new SplittableRandom(seed);
             boolean text = seed % 8 == 1;
             TestBench.forSeed(seed, bench -> new Run(bench, random, text).play());
-        }
+        });
         assertEquals(3, compared.size());
         assertTrue(compared.values().stream().allMatch(count -> count > SEEDS), compared::toString);
-        assertTrue(settledByDevice > 0);
+        assertTrue(settledByDevice.get() > 0);
     }
 
     private final class Run {
@@ -184,11 +186,9 @@ class ReplayOfSimulatedRunsTest {
             for (Story story : bench.hostJournal().explain(names, bench.deviceJournal())) {
                 assertNotEquals(untrue(orderOf(story.name().key())), story.outcome(), story::toString);
                 assertEquals(List.of(), story.contradictions(), story::toString);
-                settledByDevice += story.own()
-                                .filter(own -> own.outcome() != story.outcome())
-                                .isPresent()
-                        ? 1
-                        : 0;
+                if (story.own().filter(own -> own.outcome() != story.outcome()).isPresent()) {
+                    settledByDevice.incrementAndGet();
+                }
             }
         }
 

@@ -24,11 +24,13 @@ class DeterminismTest {
 
     @Test
     void aSeedDoesTheSameEachTimeWithOrWithoutATrace() {
+        List<String> previous = List.of();
         for (long seed = 0; seed < 10; seed++) {
             Simulation traced = Simulation.traced(seed);
 
             assertEquals(traced.trace(), Simulation.traced(seed).trace());
-            assertNotEquals(traced.trace(), Simulation.traced(seed + 1).trace());
+            assertNotEquals(previous, traced.trace());
+            previous = traced.trace();
             assertEquals(
                     traced.coverage().reasons(), Simulation.run(seed).coverage().reasons());
         }
