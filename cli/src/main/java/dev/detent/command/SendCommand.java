@@ -3,6 +3,7 @@ package dev.detent.command;
 import dev.detent.Detent;
 import dev.detent.Device;
 import dev.detent.api.Effect;
+import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
@@ -12,6 +13,7 @@ import dev.detent.limits.Limits;
 import dev.detent.link.Address;
 import dev.detent.log.OpenMode;
 import dev.detent.render.Outcomes;
+import dev.detent.render.RegisterType;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -125,37 +127,39 @@ final class SendCommand extends Subcommand {
 
     @Override
     public Integer call() throws Exception {
-        Dispatch.Policy policy = policy();
+        Dispatcher.Policy policy = policy();
         if (batch == null) {
-            Order only = single();
+            ParsedCommand only = single();
             long count = times != null
                     ? Limits.check("--times", times, 1, Integer.MAX_VALUE)
                     : every == null ? 1 : Long.MAX_VALUE;
-            return send(policy, List.of(only), () -> new Orders(only, every == null ? Duration.ZERO : every, count));
+            return send(
+                    policy, List.of(only), () -> new CommandSource(only, every == null ? Duration.ZERO : every, count));
         }
-        Batch lines = new Batch(batch, console().in(), operations(otherOperations));
-        return send(policy, lines.check(declared()), () -> new Orders(lines.open()));
+        BatchFile lines = new BatchFile(batch, console().in(), operations(otherOperations), declared());
+        return send(policy, lines.check(), () -> new CommandSource(lines.open()));
     }
 
     /** The samples, one for each stream, are checked against the journal before anything is sent. */
-    private int send(Dispatch.Policy policy, Collection<Order> samples, Callable<Orders> source) throws Exception {
+    private int send(Dispatcher.Policy policy, Collection<ParsedCommand> samples, Callable<CommandSource> source)
+            throws Exception {
         Settings.Builder settings =
                 Settings.builder().startWithin(policy.deadline()).keysPerStream(window());
         try (host;
                 Detent detent = host.open(settings, OpenMode.OPEN_OR_CREATE)) {
             Device device = host.connect(detent, console());
-            Streams streams = new Streams(device, recipe, resume, declared());
-            for (Order sample : samples) {
-                if (!sample.key().id().isEmpty()) {
+            DeviceStreams streams = new DeviceStreams(device, recipe, resume, declared());
+            for (ParsedCommand sample : samples) {
+                if (!sample.key().equals(Key.NONE)) {
                     // Throws if the journal's stream has another kind of key.
-                    streams.get(sample.key().stream()).lookup(streams.keyOf(sample.key()));
+                    streams.of(sample).lookup(sample.key());
                 }
             }
-            Dispatch dispatch =
-                    new Dispatch(detent, streams, policy, (order, result) -> report(order, result, device), this::tell);
+            Dispatcher dispatch = new Dispatcher(
+                    detent, streams, policy, (command, result) -> report(command, result, device), this::tell);
             console().onStop(dispatch::stop);
-            try (Orders orders = source.call()) {
-                return conclude(dispatch.run(orders));
+            try (CommandSource commands = source.call()) {
+                return conclude(dispatch.run(commands));
             }
         }
     }
@@ -164,7 +168,7 @@ final class SendCommand extends Subcommand {
         return text ? KeyKind.TEXT : KeyKind.NONE;
     }
 
-    private Dispatch.Policy policy() {
+    private Dispatcher.Policy policy() {
         if ((batch == null) == words.isEmpty()) {
             throw new IllegalArgumentException("give either an operation, as in 'dispense 5', or --batch FILE");
         }
@@ -185,7 +189,7 @@ final class SendCommand extends Subcommand {
         // These devices take one at a time, so lines that waited would only use up their deadlines.
         boolean oneAtATime = modbus || HttpOptions.isHttp(host.address()) || every != null;
         int live = inFlight != null ? inFlight : keepGoing && !oneAtATime ? DEFAULT_IN_FLIGHT : 1;
-        return new Dispatch.Policy(
+        return new Dispatcher.Policy(
                 deadline == null ? usual : deadline,
                 keepGoing || every != null,
                 Limits.check("--in-flight", live, 1, 1 << 20));
@@ -209,7 +213,7 @@ final class SendCommand extends Subcommand {
         return new Operations(repeatable, allowsOthers, HttpOptions.isHttp(host.address()));
     }
 
-    private Order single() {
+    private ParsedCommand single() {
         Operations.Action action = operations(true).parse(words);
         if (every != null && action.operation().effect() != Effect.READ) {
             throw new IllegalArgumentException(
@@ -219,17 +223,13 @@ final class SendCommand extends Subcommand {
             throw new IllegalArgumentException(action.operation().name() + " must not run twice, so it needs a key:"
                     + " add --key STREAM:ID, as in --key doses:1042, and give the same key when you retry");
         }
-        if (key != null) {
-            // A key that cannot be read makes no journal.
-            key.key(declared());
-        }
-        return new Order(0, key == null ? new StreamKey(STREAM_WITHOUT_KEYS, "") : key, action);
+        StreamKey name = key == null ? new StreamKey(STREAM_WITHOUT_KEYS, "") : key;
+        return new ParsedCommand(0, name, name.key(declared()), action);
     }
 
-    private void report(Order order, Result result, Device device) {
-        print(
-                Outcomes.text(result, order.action().types()),
-                Outcomes.json(result, order.action().types()));
+    private void report(ParsedCommand command, Result result, Device device) {
+        List<RegisterType> types = command.action().types();
+        console().print(json ? Outcomes.json(result, types).toString() : Outcomes.text(result, types));
         String trouble = device.trouble();
         if (!result.succeeded()
                 && !trouble.isEmpty()
@@ -245,7 +245,7 @@ final class SendCommand extends Subcommand {
         console().tell("later news: " + (json ? Outcomes.json(news) : Outcomes.text(news)));
     }
 
-    private int conclude(Dispatch.Ending ending) {
+    private int conclude(Dispatcher.Ending ending) {
         RuntimeException error = ending.error();
         if (every != null && error == null) {
             // Being stopped is how it is meant to end.

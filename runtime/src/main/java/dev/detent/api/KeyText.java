@@ -16,26 +16,24 @@ import java.util.regex.Pattern;
 final class KeyText {
     private static final String CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
     private static final int ULID_LENGTH = 26;
-    private static final int UUID_LENGTH = 36;
+    private static final String UUID_FORM = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 
     /** What a decoder puts in place of bytes that it does not understand. */
     private static final int UNDECODABLE = 0xFFFD;
 
     private static final Pattern ULID = Pattern.compile("(?i)[0-7][" + CROCKFORD + "]{25}");
     private static final Pattern NUMBERS = Pattern.compile("(\\d+)(?:\\.(\\d+))?");
-    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern TIMED = Pattern.compile(
             "(\\+?\\d+-\\d\\d-\\d\\d[Tt][\\d:.]+(?:[Zz]|[+-]\\d\\d:\\d\\d))(?:\\+(.+)|~(\\p{XDigit}{20}))");
 
     private KeyText() {}
 
     static Key parse(String text) {
-        Matcher numbers = NUMBERS.matcher(text);
-        Matcher timed = TIMED.matcher(text);
         try {
-            if (ULID.matcher(text).matches()) {
+            if (text.length() == ULID_LENGTH && ULID.matcher(text).matches()) {
                 return parseUlid(text);
             }
+            Matcher numbers = NUMBERS.matcher(text);
             if (numbers.matches()) {
                 long first = Long.parseLong(numbers.group(1));
                 return numbers.group(2) == null ? Key.of(first) : Key.of(first, Long.parseLong(numbers.group(2)));
@@ -43,6 +41,7 @@ final class KeyText {
             if (isUuid(text) && UUID.fromString(text).version() == 7) {
                 return Key.of(UUID.fromString(text));
             }
+            Matcher timed = TIMED.matcher(text);
             if (timed.matches()) {
                 Instant time = OffsetDateTime.parse(timed.group(1)).toInstant();
                 return timed.group(2) != null
@@ -87,7 +86,11 @@ final class KeyText {
     }
 
     private static boolean isUuid(String text) {
-        return text.length() == UUID_LENGTH && UUID_TEXT.matcher(text).matches();
+        boolean fits = text.length() == UUID_FORM.length();
+        for (int i = 0; fits && i < text.length(); i++) {
+            fits = UUID_FORM.charAt(i) == '-' ? text.charAt(i) == '-' : HexFormat.isHexDigit(text.charAt(i));
+        }
+        return fits;
     }
 
     static String format(Key key) {

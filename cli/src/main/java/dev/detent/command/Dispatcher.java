@@ -16,16 +16,16 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Submits orders and sees each to its outcome. Outcomes are handed on from within {@code poll}, so the journal counts
+ * Submits commands and sees each to its outcome. Outcomes are handed on from within {@code poll}, so the journal counts
  * one as delivered only once it has been printed.
  */
-final class Dispatch {
+final class Dispatcher {
     /** How long live commands get to finish after a request to stop. */
     private static final long GRACE_NS = TimeUnit.SECONDS.toNanos(1);
 
     record Policy(Duration deadline, boolean keepGoing, int inFlight) {}
 
-    /** How a run ended: whether every order was submitted, which was the last, and what bad input stopped it. */
+    /** How a run ended: whether every command was submitted, which was the last, and what bad input stopped it. */
     record Ending(
             int status,
             boolean complete,
@@ -33,11 +33,11 @@ final class Dispatch {
             @Nullable RuntimeException error) {}
 
     private final Detent detent;
-    private final Streams streams;
+    private final DeviceStreams streams;
     private final Policy policy;
-    private final BiConsumer<Order, Result> outcomes;
+    private final BiConsumer<ParsedCommand, Result> outcomes;
     private final OutcomeHandler news;
-    private final Long2ObjectHashMap<Order> byTicket = new Long2ObjectHashMap<>();
+    private final Long2ObjectHashMap<ParsedCommand> byTicket = new Long2ObjectHashMap<>();
     private final ExitStatus status = new ExitStatus();
     private final IdleStrategy idle = new BackoffIdleStrategy(10, 10, 1000, 500_000);
     private @Nullable RuntimeException error;
@@ -45,7 +45,12 @@ final class Dispatch {
     private volatile long stopAtNs;
     private volatile boolean stopping;
 
-    Dispatch(Detent detent, Streams streams, Policy policy, BiConsumer<Order, Result> outcomes, OutcomeHandler news) {
+    Dispatcher(
+            Detent detent,
+            DeviceStreams streams,
+            Policy policy,
+            BiConsumer<ParsedCommand, Result> outcomes,
+            OutcomeHandler news) {
         this.detent = detent;
         this.streams = streams;
         this.policy = policy;
@@ -59,32 +64,32 @@ final class Dispatch {
         stopping = true;
     }
 
-    Ending run(Orders orders) {
-        while (!byTicket.isEmpty() || (wantsMore() && !orders.isExhausted())) {
-            int work = streams.pollResolutions(news) + submit(orders);
+    Ending run(CommandSource commands) {
+        while (!byTicket.isEmpty() || (wantsMore() && !commands.isExhausted())) {
+            int work = streams.pollResolutions(news) + submit(commands);
             work += detent.poll(result -> report(byTicket.remove(result.ticket()), result));
             if (stopping && detent.nowNs() - stopAtNs >= 0) {
-                byTicket.forEachLong((ticket, order) -> detent.cancel(ticket));
+                byTicket.forEachLong((ticket, command) -> detent.cancel(ticket));
             }
             idle.idle(work);
         }
-        return new Ending(status.code(), orders.isExhausted(), lastLine, error);
+        return new Ending(status.code(), commands.isExhausted(), lastLine, error);
     }
 
     private boolean wantsMore() {
         return !stopping && error == null && (policy.keepGoing || status.code() == Subcommand.OK);
     }
 
-    private int submit(Orders orders) {
+    private int submit(CommandSource commands) {
         int count = 0;
         try {
             while (count < policy.inFlight && byTicket.size() < policy.inFlight && wantsMore()) {
-                Order order = orders.peek();
-                if (order == null || !submit(order)) {
+                ParsedCommand command = commands.peek();
+                if (command == null || !submit(command)) {
                     break;
                 }
-                orders.remove();
-                lastLine = order.line();
+                commands.remove();
+                lastLine = command.line();
                 count++;
             }
         } catch (RuntimeException e) {
@@ -95,10 +100,10 @@ final class Dispatch {
     }
 
     /** Returns false if there is no room yet. */
-    private boolean submit(Order order) {
-        CommandStream stream = streams.get(order.key().stream());
-        Key key = streams.keyOf(order.key());
-        Operations.Action action = order.action();
+    private boolean submit(ParsedCommand command) {
+        CommandStream stream = streams.of(command);
+        Key key = command.key();
+        Operations.Action action = command.action();
         long ticket = stream.submit(
                 action.operation(),
                 key,
@@ -107,18 +112,18 @@ final class Dispatch {
                 action.payload().length,
                 detent.nowNs() + policy.deadline.toNanos());
         if (ticket > 0) {
-            byTicket.put(ticket, order);
+            byTicket.put(ticket, command);
         } else if (Reason.ofRefusal(ticket) == Reason.BUSY) {
             return false;
         } else {
             // A refusal says nothing of the key's earlier attempts. A call does, and with no time it starts nothing.
-            report(order, stream.call(action.operation(), key, action.payload(), Duration.ZERO));
+            report(command, stream.call(action.operation(), key, action.payload(), Duration.ZERO));
         }
         return true;
     }
 
-    private void report(Order order, Result result) {
-        outcomes.accept(order, result);
-        status.add(order.line(), result);
+    private void report(ParsedCommand command, Result result) {
+        outcomes.accept(command, result);
+        status.add(command.line(), result);
     }
 }

@@ -3,27 +3,33 @@ package dev.detent.command;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The commands still to be sent. A batch is read on a thread of its own, so that outcomes never wait for input. */
-final class Orders implements AutoCloseable {
+final class CommandSource implements AutoCloseable {
     private static final int READ_AHEAD = 1024;
 
-    private final BlockingQueue<Order> queue = new ArrayBlockingQueue<>(READ_AHEAD);
+    private final BlockingQueue<ParsedCommand> queue = new ArrayBlockingQueue<>(READ_AHEAD);
+
+    /** Taking many from the queue at once wakes the reader once, and not for each line. */
+    private final Queue<ParsedCommand> taken = new ArrayDeque<>();
+
     private final @Nullable Thread reader;
     private volatile boolean ended;
     private volatile @Nullable RuntimeException failure;
 
-    /** For an order that is repeated: its period, when it is next due, and how many repeats are left. */
+    /** For a command that is repeated: its period, when it is next due, and how many repeats are left. */
     private long periodNs;
 
     private long dueNs = System.nanoTime();
     private long repeats;
 
     /** A period that goes by while the last is still live is left out, and not made up for. */
-    Orders(Order only, Duration period, long times) {
+    CommandSource(ParsedCommand only, Duration period, long times) {
         queue.add(only);
         periodNs = period.toNanos();
         repeats = times - 1;
@@ -31,7 +37,7 @@ final class Orders implements AutoCloseable {
         reader = null;
     }
 
-    Orders(BatchReader batch) {
+    CommandSource(BatchReader batch) {
         reader = new Thread(() -> read(batch), "detent-batch");
         reader.setDaemon(true);
         reader.start();
@@ -39,8 +45,8 @@ final class Orders implements AutoCloseable {
 
     private void read(BatchReader batch) {
         try (batch) {
-            for (Order order = batch.next(); order != null; order = batch.next()) {
-                queue.put(order);
+            for (ParsedCommand command = batch.next(); command != null; command = batch.next()) {
+                queue.put(command);
             }
         } catch (IOException e) {
             failure = new UncheckedIOException(e);
@@ -54,9 +60,12 @@ final class Orders implements AutoCloseable {
 
     /** The next one, if it has been read. Throws once all before a bad line have been removed. */
     @Nullable
-    Order peek() {
+    ParsedCommand peek() {
         RuntimeException bad = failure;
-        Order next = queue.peek();
+        if (taken.isEmpty()) {
+            queue.drainTo(taken);
+        }
+        ParsedCommand next = taken.peek();
         if (next == null && bad != null) {
             throw bad;
         }
@@ -65,7 +74,7 @@ final class Orders implements AutoCloseable {
 
     void remove() {
         if (repeats == 0) {
-            queue.remove();
+            taken.remove();
         } else {
             repeats--;
             dueNs += ((System.nanoTime() - dueNs) / periodNs + 1) * periodNs;
@@ -73,7 +82,7 @@ final class Orders implements AutoCloseable {
     }
 
     boolean isExhausted() {
-        return ended && failure == null && queue.isEmpty();
+        return ended && failure == null && queue.isEmpty() && taken.isEmpty();
     }
 
     @Override

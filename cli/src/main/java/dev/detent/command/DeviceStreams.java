@@ -2,7 +2,6 @@ package dev.detent.command;
 
 import dev.detent.CommandStream;
 import dev.detent.Device;
-import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.OutcomeHandler;
 import dev.detent.api.StreamKind;
@@ -10,37 +9,32 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The streams of one device that commands name. Its other streams, and their news, are left to their owners. */
-final class Streams {
+final class DeviceStreams {
     private final Device device;
     private final boolean recipes;
     private final boolean resume;
     private final KeyKind declared;
     private final Map<String, CommandStream> used = new LinkedHashMap<>();
 
-    Streams(Device device, boolean recipes, boolean resume, KeyKind declared) {
+    DeviceStreams(Device device, boolean recipes, boolean resume, KeyKind declared) {
         this.device = device;
         this.recipes = recipes;
         this.resume = resume;
         this.declared = declared;
     }
 
-    CommandStream get(String name) {
-        return used.computeIfAbsent(name, this::open);
-    }
-
     /**
-     * How an id is read never depends on the journal. A command would otherwise mean another key once that was lost, and
-     * run again.
+     * Returns the command's stream, or throws if that holds text and the id reads as something else. How an id is read must
+     * not depend on the journal: a command would otherwise mean another key once that was lost, and run again.
      */
-    Key keyOf(StreamKey written) {
-        Key key = written.key(declared);
-        if (key.kind() != KeyKind.NONE
-                && key.kind() != KeyKind.TEXT
-                && get(written.stream()).keyKind() == KeyKind.TEXT) {
-            throw new IllegalArgumentException("stream '" + written.stream() + "' holds text, and " + written.id()
-                    + " reads as a " + key.kind() + " key: give --text");
+    CommandStream of(ParsedCommand command) {
+        CommandStream stream = used.computeIfAbsent(command.name().stream(), this::open);
+        KeyKind kind = command.key().kind();
+        if (kind != KeyKind.NONE && kind != KeyKind.TEXT && stream.keyKind() == KeyKind.TEXT) {
+            throw new IllegalArgumentException("stream '" + stream.name() + "' holds text, and "
+                    + command.name().id() + " reads as a " + kind + " key: give --text");
         }
-        return key;
+        return stream;
     }
 
     private CommandStream open(String name) {

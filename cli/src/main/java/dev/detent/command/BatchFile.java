@@ -12,36 +12,35 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The value of {@code --batch}. A file is read twice, to check and to send, so that it is never held in memory. */
-final class Batch {
+final class BatchFile {
     private final Path path;
     private final InputStream standardInput;
     private final Operations operations;
+    private final KeyKind declared;
 
-    Batch(Path path, InputStream standardInput, Operations operations) {
+    /** @param declared TEXT if every id is to be read as text, and otherwise NONE */
+    BatchFile(Path path, InputStream standardInput, Operations operations, KeyKind declared) {
         if (Files.isDirectory(path)) {
             throw new IllegalArgumentException(path + " is a folder: give --batch a file");
         }
         this.path = path;
         this.standardInput = standardInput;
         this.operations = operations;
+        this.declared = declared;
     }
 
-    /**
-     * Returns the first order of each stream, or none for a pipe, which can be read only once.
-     *
-     * @param declared TEXT if every id is to be read as text, and otherwise NONE
-     */
-    Collection<Order> check(KeyKind declared) throws IOException {
-        Map<String, Order> firsts = new LinkedHashMap<>();
+    /** Returns the first command of each stream, or none for a pipe, which can be read only once. */
+    Collection<ParsedCommand> check() throws IOException {
+        Map<String, ParsedCommand> firsts = new LinkedHashMap<>();
         if (isStandardInput() || (Files.exists(path) && !Files.isRegularFile(path))) {
             return firsts.values();
         }
         try (BatchReader reader = open()) {
-            for (Order order = reader.next(); order != null; order = reader.next()) {
+            for (ParsedCommand command = reader.next(); command != null; command = reader.next()) {
                 try {
-                    checkAgainst(firsts, declared, order);
+                    checkAgainst(firsts, command);
                 } catch (IllegalArgumentException e) {
-                    throw reader.blame(order.line(), e);
+                    throw reader.blame(e);
                 }
             }
         }
@@ -50,18 +49,17 @@ final class Batch {
 
     BatchReader open() throws IOException {
         return isStandardInput()
-                ? new BatchReader("standard input", standardInput, operations)
-                : new BatchReader(path.toString(), Files.newInputStream(path), operations);
+                ? new BatchReader("standard input", standardInput, operations, declared)
+                : new BatchReader(path.toString(), Files.newInputStream(path), operations, declared);
     }
 
     private boolean isStandardInput() {
         return path.toString().equals("-");
     }
 
-    private static void checkAgainst(Map<String, Order> firsts, KeyKind declared, Order order) {
-        KeyKind kind = order.key().key(declared).kind();
-        String stream = order.key().stream();
-        Order first = firsts.get(stream);
+    private static void checkAgainst(Map<String, ParsedCommand> firsts, ParsedCommand command) {
+        String stream = command.name().stream();
+        ParsedCommand first = firsts.get(stream);
         if (first == null) {
             Names.checkSpelling(stream, firsts.keySet());
             int most = Settings.defaults().streamsPerDevice();
@@ -69,10 +67,10 @@ final class Batch {
                 throw new IllegalArgumentException(
                         "a device can have only " + most + " streams: put more keys in each");
             }
-            firsts.put(stream, order);
-        } else if (first.key().key(declared).kind() != kind) {
-            throw new IllegalArgumentException(order.key() + " is another kind of key than " + first.key() + " on line "
-                    + first.line() + ": keep each stream to one kind, or give --text");
+            firsts.put(stream, command);
+        } else if (first.key().kind() != command.key().kind()) {
+            throw new IllegalArgumentException(command.name() + " is another kind of key than " + first.name()
+                    + " on line " + first.line() + ": keep each stream to one kind, or give --text");
         }
     }
 }
