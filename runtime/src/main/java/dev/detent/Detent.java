@@ -61,7 +61,7 @@ public final class Detent implements AutoCloseable {
     private final boolean created;
     private final Lease lease;
     private final Supplier<String> journalTrouble;
-    private volatile @Nullable OperatorDesk desk;
+    private volatile @Nullable OperatorService operatorService;
 
     private Detent(Host host, LineContext context, DialInTransport dialIn, Log log) {
         this.host = host;
@@ -90,6 +90,7 @@ public final class Detent implements AutoCloseable {
         return builder().open(journal, OpenMode.OPEN_OR_CREATE);
     }
 
+    /** For anything but the defaults. */
     public static Builder builder() {
         return new Builder();
     }
@@ -167,7 +168,10 @@ public final class Detent implements AutoCloseable {
         return new DeviceListener(host, dialIn, counters, Address.parse(address), callers, admits);
     }
 
-    /** Like {@link #device(String, String)}, for one that may have a new address. If it is not the same device, keys can run on both. */
+    /**
+     * Like {@link #device(String, String)}, for a device that may have a new address. If it is not the same hardware,
+     * keys can run on both.
+     */
     public Device movedDevice(String name, String address) {
         return open(name, address, true);
     }
@@ -256,9 +260,9 @@ public final class Detent implements AutoCloseable {
     }
 
     /**
-     * Whether the journal may have lost records: it was repaired, restored or replaced, or it did not guard against power cuts and met one. A stream that another journal has used counts too.
-     * Until {@link #acknowledgeJournalGap}, a ONCE key is NOT_EXECUTED only on the word of a device with durable
-     * records, and is not sent to any other.
+     * Whether the journal may have lost records: it was repaired, restored or replaced, it met a power cut that it did
+     * not guard against, or another journal has used one of its streams. Until {@link #acknowledgeJournalGap}, a ONCE
+     * key is NOT_EXECUTED only on the word of a device with durable records, and is not sent to any other.
      */
     public boolean hasJournalGap() {
         return host.query(engine -> engine.unknowns().hasGap());
@@ -274,7 +278,7 @@ public final class Detent implements AutoCloseable {
         return Optional.ofNullable(host.obstacle());
     }
 
-    /** Does not wait. */
+    /** One count since this host was opened. Does not wait. */
     public long counter(Counter counter) {
         return counters.get(counter);
     }
@@ -290,10 +294,13 @@ public final class Detent implements AutoCloseable {
      */
     @Override
     public void close() {
-        CloseHelper.closeAll(host, drivers, desk);
+        CloseHelper.closeAll(host, drivers, operatorService);
     }
 
-    /** Starts from the defaults: a thread for the engine, and a journal that survives power cuts. */
+    /**
+     * Opens hosts. It starts from the defaults: a thread for the engine, and a journal that survives power cuts. It is
+     * for one thread, and the caller closes each host that it opens.
+     */
     public static final class Builder extends RuntimeBuilder<Builder> {
         private Settings settings = Settings.defaults();
 
@@ -305,6 +312,7 @@ public final class Detent implements AutoCloseable {
             Library.DISRUPTOR.check();
         }
 
+        /** Limits and policies, in place of {@link Settings#defaults}. */
         public Builder settings(Settings own) {
             settings = own;
             return this;
@@ -392,7 +400,8 @@ public final class Detent implements AutoCloseable {
                 Origin origin = !isNew ? Origin.EXISTING : replacing ? Origin.REPLACEMENT : Origin.NEW;
                 Host host = new Host(context, log, origin, ledger, threading, watching(store));
                 Detent detent = new Detent(host, context, links, log);
-                FolderMailbox.of(store).ifPresent(mailbox -> detent.desk = new OperatorDesk(host, mailbox));
+                FolderMailbox.of(store)
+                        .ifPresent(mailbox -> detent.operatorService = new OperatorService(host, mailbox));
                 return detent;
             } catch (RuntimeException e) {
                 CloseHelper.quietCloseAll(links, log);

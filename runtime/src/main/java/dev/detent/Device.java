@@ -13,7 +13,11 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A host's handle on one device. Any thread may use it, on the terms that {@link Detent} states. */
+/**
+ * A host's handle on one device. Any thread may use it, on the terms that {@link Detent} states. It needs no closing,
+ * and stays usable for as long as its host is open, also when the device is moved, replaced or retired. All handles of
+ * one name are the same device.
+ */
 public final class Device {
     private final Host host;
     private final DeviceSession session;
@@ -25,6 +29,7 @@ public final class Device {
         this.inbox = inbox;
     }
 
+    /** Its name in the journal. Does not wait. */
     public String name() {
         return session.device().name();
     }
@@ -60,7 +65,7 @@ public final class Device {
         });
     }
 
-    /** Does not wait. */
+    /** Its state just now. Does not wait. */
     public DeviceState state() {
         return session.state();
     }
@@ -157,7 +162,11 @@ public final class Device {
         host.runDurably(engine -> engine.replace(session));
     }
 
-    /** Like {@link #replace()}, for other hardware that is at another address. Nothing goes to the old address again. */
+    /**
+     * Like {@link #replace()}, for other hardware that is at another address. Nothing goes to the old address again.
+     *
+     * @throws IllegalStateException if the device is retired
+     */
     public void replace(String address) {
         Address parsed = Address.parse(address);
         host.runDurably(engine -> engine.replace(move(engine, parsed)));

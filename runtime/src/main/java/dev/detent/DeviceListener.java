@@ -18,8 +18,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An address at which a host takes the connections of devices that dial in. Any thread may use it. It closes with its
- * host.
+ * An address at which a host takes the connections of devices that dial in. {@link Detent#listen} makes one. Any thread
+ * may use it, and it closes with its host if it is not closed before.
  */
 public final class DeviceListener implements AutoCloseable {
     private final Host host;

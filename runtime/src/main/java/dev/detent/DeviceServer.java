@@ -47,8 +47,11 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves a {@link DeviceDefinition} to hosts, so that each key takes effect at most once. Handlers run on its one
- * thread, which keeps the JVM alive until it is closed; an inline server has none, and its owner calls {@link #poll}.
+ * Serves a {@link DeviceDefinition} to hosts, so that each key takes effect at most once. It owns its journal and its
+ * links until it is closed.
+ *
+ * <p>Handlers run on its one thread, which keeps the JVM alive until then. An inline server has no thread, and one
+ * thread of the application calls {@link #poll} and {@link #close}. Any thread may call the other methods.
  */
 public final class DeviceServer implements AutoCloseable {
     private static final long INTERRUPT_AFTER_MILLIS = 2000;
@@ -118,7 +121,7 @@ public final class DeviceServer implements AutoCloseable {
         }
         Monitor.Options watching = builder.watching(builder.store);
         List<Board.Source> sources = List.of(new LoopSource(Side.DEVICE, counters, journal, () -> true));
-        Monitor monitor = new Monitor(watching, counters, Settings.DEFAULT_STALL_AFTER, sources);
+        Monitor monitor = new Monitor(watching, counters, Settings.defaults().stallAfter(), sources);
         attendant = new Attendant(monitor, watching.simulated(), () -> null);
         returnInterrupt();
         thread = builder.inline
@@ -139,6 +142,7 @@ public final class DeviceServer implements AutoCloseable {
         return listener.address().toString();
     }
 
+    /** The first step towards serving this device. */
     public static Builder builder(DeviceDefinition definition) {
         return new Builder(definition);
     }
@@ -224,7 +228,7 @@ public final class DeviceServer implements AutoCloseable {
         }
     }
 
-    /** Any thread may ask. */
+    /** One count since this server started. Any thread may ask. */
     public long counter(Counter counter) {
         return counters.get(counter);
     }
@@ -297,7 +301,10 @@ public final class DeviceServer implements AutoCloseable {
         }
     }
 
-    /** A device with durable records, which is the default, needs a journal; any other must not have one. */
+    /**
+     * Starts a server, which the caller closes. It is for one thread. A device with durable records, which is the
+     * default, needs a journal; any other must not have one.
+     */
     public static final class Builder extends RuntimeBuilder<Builder> {
         private static final Duration DIALLING_HEARTBEAT = Duration.ofSeconds(30);
         private static final Duration SLOWEST_HEARTBEAT = Duration.ofHours(1);
@@ -313,16 +320,19 @@ public final class DeviceServer implements AutoCloseable {
             this.definition = definition;
         }
 
+        /** The folder in which the device keeps its records and its state. */
         public Builder journal(Path folder, OpenMode openMode) {
             return journal(ChronicleStore.at(folder), openMode);
         }
 
+        /** Like {@link #journal(Path, OpenMode)}, for a journal anywhere. */
         public Builder journal(JournalStore own, OpenMode openMode) {
             store = Store.of(own);
             mode = openMode;
             return this;
         }
 
+        /** What the journal survives, and how much history it keeps. */
         public Builder journalOptions(JournalOptions own) {
             options = own;
             return this;

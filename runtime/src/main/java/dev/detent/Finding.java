@@ -10,10 +10,10 @@ import java.util.Objects;
  * from outside the host's process.
  *
  * @param outcome EXECUTED or NOT_EXECUTED
- * @param note how they know; it is kept in the journal
+ * @param note how they know; it is kept in the journal, and has at most 4,096 characters
  */
 public record Finding(String device, String stream, Key key, Outcome outcome, String note) {
-    public static final int MAX_NOTE_LENGTH = 4096;
+    private static final int MAX_NOTE_LENGTH = 4096;
 
     public Finding {
         Names.check("a device", device);

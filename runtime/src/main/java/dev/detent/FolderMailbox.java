@@ -107,7 +107,7 @@ final class FolderMailbox implements Mailbox {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
             files.forEach(file -> handle(file, taken));
         } catch (DirectoryIteratorException e) {
-            OperatorDesk.warn(e);
+            OperatorService.warn(e);
         }
         return taken;
     }
@@ -132,7 +132,7 @@ final class FolderMailbox implements Mailbox {
         } catch (NoSuchFileException withdrawn) {
             // Its sender has given up, or has cleared up.
         } catch (IOException e) {
-            OperatorDesk.warn(e);
+            OperatorService.warn(e);
         }
     }
 

@@ -4,7 +4,11 @@ import dev.detent.api.OutcomeHandler;
 import dev.detent.client.Host;
 import dev.detent.client.OutcomeRing;
 
-/** Where the outcomes of submitted commands wait. One that is not polled holds up only the streams that deliver to it. */
+/**
+ * Where the outcomes of submitted commands wait. Any thread may poll it, but only one at a time gets outcomes. An
+ * outcome keeps its command's place among {@link dev.detent.api.Settings#liveCommands} until it is polled, so the
+ * streams that deliver to an inbox which nobody polls are soon refused with BUSY. It lives as long as its host.
+ */
 public final class Inbox {
     final Host host;
     final OutcomeRing ring;

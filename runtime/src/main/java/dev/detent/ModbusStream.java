@@ -15,9 +15,9 @@ import java.util.concurrent.CompletableFuture;
 import org.agrona.DirectBuffer;
 
 /**
- * A {@link CommandStream} to a Modbus device that takes {@link ModbusRequest}s, on the same terms: {@code submit} copies
- * the request, and neither waits nor allocates. Read a result's bytes with {@link ModbusValues}. Its status is the
- * device's exception code, if there was one.
+ * A {@link CommandStream} to a Modbus device that takes {@link ModbusRequest}s, on the same terms: any number of
+ * threads may use it, and {@code submit} copies the request and neither waits nor allocates. Read a result's bytes with
+ * {@link ModbusValues}. Its status is the device's exception code, if there was one.
  */
 public final class ModbusStream {
     /**
@@ -28,6 +28,7 @@ public final class ModbusStream {
 
     private final CommandStream stream;
 
+    /** Wraps a stream of a device that has a Modbus address. The stream itself stays usable, as for lookups. */
     public ModbusStream(CommandStream stream) {
         this.stream = stream;
     }
@@ -43,6 +44,7 @@ public final class ModbusStream {
         return stream.submit(ModbusOperations.of(request), key, pdu, 0, pdu.capacity(), deadlineNs);
     }
 
+    /** Submits a request with a key of any kind. */
     public long submit(ModbusRequest request, Key key, long deadlineNs) {
         DirectBuffer pdu = request.pdu();
         return stream.submit(ModbusOperations.of(request), key, pdu, 0, pdu.capacity(), deadlineNs);

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * What came of asking a device about its keys in doubt. See {@link Operator#reconcile}.
+ * What came of asking a device about its keys in doubt, as {@link Operator#reconcile} returns it. Immutable.
  *
  * @param finished whether the device has said all that it can
  * @param trouble why the device is not connected, or nothing

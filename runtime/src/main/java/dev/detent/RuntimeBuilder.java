@@ -21,7 +21,11 @@ import java.util.function.Supplier;
 import org.agrona.concurrent.IdleStrategy;
 import org.jspecify.annotations.Nullable;
 
-/** The choices that a host and a device have in common. */
+/**
+ * The choices that a host and a device have in common. A builder is for one thread.
+ *
+ * @param <B> the builder that each method returns
+ */
 public abstract sealed class RuntimeBuilder<B extends RuntimeBuilder<B>> permits Detent.Builder, DeviceServer.Builder {
     boolean inline;
     boolean logged = true;

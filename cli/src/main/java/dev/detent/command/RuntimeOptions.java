@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that a host and a device have in common. */
+/** The options that a host and a device have in common. Whoever asks for a transport closes {@link #links}. */
 final class RuntimeOptions {
     @Option(
             names = "--durability",

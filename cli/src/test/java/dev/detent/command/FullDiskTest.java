@@ -41,7 +41,7 @@ class FullDiskTest {
     void aFullDiskStopsAdmissionUntilThereIsRoom(Side side, String reason, String filesystem, String durability)
             throws IOException {
         try (LoopDisk disk = new LoopDisk(temp, 64, filesystem);
-                Site site = new Site(temp)) {
+                DeviceProcess site = new DeviceProcess(temp)) {
             if (side == Side.HOST) {
                 site.hostJournal = disk.root.resolve("host");
             } else {
@@ -67,11 +67,11 @@ class FullDiskTest {
             List<JsonNode> outcomes = run.json();
             assertEquals(lastKey, outcomes.size());
             assertEquals(10, run.status(), "some did not run, and none is in doubt");
-            Witness witness = new Witness();
+            OutcomeChecker checker = new OutcomeChecker();
             Map<Long, Long> effects = site.effects();
-            witness.hear(run, effects);
-            witness.checkSettled(Cli.run(site.host("reconcile")), effects, site.register());
-            assertEquals(List.of(), witness.violations);
+            checker.hear(run, effects);
+            checker.checkSettled(Cli.run(site.host("reconcile")), effects, site.register());
+            assertEquals(List.of(), checker.violations);
             site.device.terminate();
             assertEquals(
                     0,
@@ -87,11 +87,11 @@ class FullDiskTest {
         do {
             assertTrue(lastKey < 200_000, "no command ended with " + reason);
             for (int i = 0; i < CHUNK; i++) {
-                in.write((Witness.line(++lastKey, KeyKind.NUMBER) + "\n").getBytes(US_ASCII));
+                in.write((OutcomeChecker.line(++lastKey, KeyKind.NUMBER) + "\n").getBytes(US_ASCII));
             }
             in.flush();
             last = host.awaitLine(
-                    "{\"device\":\"default\",\"key\":\"" + Witness.operationOf(lastKey) + ":" + lastKey + "\"");
+                    "{\"device\":\"default\",\"key\":\"" + OutcomeChecker.operationOf(lastKey) + ":" + lastKey + "\"");
         } while (!last.contains(reason));
     }
 }

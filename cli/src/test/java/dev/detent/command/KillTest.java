@@ -24,12 +24,12 @@ class KillTest {
 
     @Test
     void aKilledHostAndAKilledDeviceKeepThePromises() throws IOException {
-        try (Site site = new Site(temp)) {
-            Ordeal ordeal = new Ordeal(site, temp, KeyKind.NUMBER, 1);
-            ordeal.kill(Side.HOST);
-            ordeal.kill(Side.DEVICE);
-            ordeal.finish();
-            assertEquals(List.of(), ordeal.witness.violations);
+        try (DeviceProcess site = new DeviceProcess(temp)) {
+            CrashRounds rounds = new CrashRounds(site, temp, KeyKind.NUMBER, 1);
+            rounds.kill(Side.HOST);
+            rounds.kill(Side.DEVICE);
+            rounds.finish();
+            assertEquals(List.of(), rounds.checker.violations);
         }
     }
 
@@ -38,20 +38,20 @@ class KillTest {
     @EnumSource(names = {"NUMBER", "TEXT"})
     @Timeout(value = 3, unit = TimeUnit.HOURS)
     void killsAtRandomMomentsKeepThePromises(KeyKind keys) throws IOException {
-        try (Site site = new Site(temp)) {
-            Ordeal ordeal = new Ordeal(site, temp, keys, Long.getLong("detent.seed", 2));
+        try (DeviceProcess site = new DeviceProcess(temp)) {
+            CrashRounds rounds = new CrashRounds(site, temp, keys, Long.getLong("detent.seed", 2));
             for (int round = 0; round < Integer.getInteger("detent.rounds", 6); round++) {
                 switch (round % 6) {
-                    case 0, 2, 4 -> ordeal.kill(Side.HOST);
-                    case 1 -> ordeal.kill(Side.DEVICE);
-                    case 3 -> ordeal.killBoth();
-                    default -> ordeal.crashDevice();
+                    case 0, 2, 4 -> rounds.kill(Side.HOST);
+                    case 1 -> rounds.kill(Side.DEVICE);
+                    case 3 -> rounds.killBoth();
+                    default -> rounds.crashDevice();
                 }
-                assertEquals(List.of(), ordeal.witness.violations, "round " + round);
+                assertEquals(List.of(), rounds.checker.violations, "round " + round);
             }
-            ordeal.finish();
-            System.out.println("Kills, " + keys + ": " + ordeal);
-            assertEquals(List.of(), ordeal.witness.violations);
+            rounds.finish();
+            System.out.println("Kills, " + keys + ": " + rounds);
+            assertEquals(List.of(), rounds.checker.violations);
         }
     }
 
@@ -73,7 +73,7 @@ class KillTest {
     })
     void aCrashAtANamedPointEndsAsItsCommitStyleSays(String operation, String point, int status, long effects)
             throws IOException {
-        try (Site site = new Site(temp)) {
+        try (DeviceProcess site = new DeviceProcess(temp)) {
             site.startDevice("--fault", "crash=" + point);
             Object[] send = site.host("send", "--key", "doses:1", operation, 5);
             CompletableFuture<Cli.Run> sent = CompletableFuture.supplyAsync(() -> Cli.run(send));

@@ -42,7 +42,7 @@ class PowerCutTest {
 
     private List<String> cutPower(Side side, KeyKind keys, String durability, int cuts) throws IOException {
         try (LoopDisk disk = new LoopDisk(temp, 256);
-                Site site = new Site(temp)) {
+                DeviceProcess site = new DeviceProcess(temp)) {
             if (side == Side.HOST) {
                 site.hostJournal = disk.root.resolve("host");
                 site.hostOptions = List.of("--durability", durability);
@@ -50,23 +50,23 @@ class PowerCutTest {
                 site.deviceJournal = disk.root.resolve("device");
                 site.deviceOptions = List.of("--durability", durability);
             }
-            Ordeal ordeal = new Ordeal(site, temp, keys, Long.getLong("detent.seed", 3));
-            ordeal.aftermath = () -> {
+            CrashRounds rounds = new CrashRounds(site, temp, keys, Long.getLong("detent.seed", 3));
+            rounds.aftermath = () -> {
                 disk.cutPower();
                 disk.remount();
             };
-            List<String> violations = ordeal.witness.violations;
+            List<String> violations = rounds.checker.violations;
             for (int cut = 0; cut < cuts && violations.isEmpty(); cut++) {
                 if (side == Side.DEVICE && cut % 4 == 3) {
-                    ordeal.crashDevice();
+                    rounds.crashDevice();
                 } else {
-                    ordeal.kill(side);
+                    rounds.kill(side);
                 }
             }
             if (violations.isEmpty()) {
-                ordeal.finish();
+                rounds.finish();
             }
-            System.out.println("Power cuts, " + side + ", " + keys + ", " + durability + ": " + ordeal + " "
+            System.out.println("Power cuts, " + side + ", " + keys + ", " + durability + ": " + rounds + " "
                     + violations.stream().limit(1).toList());
             return violations;
         }

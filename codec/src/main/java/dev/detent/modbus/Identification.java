@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import org.agrona.DirectBuffer;
 
 /**
- * What a device says of itself in one reply to {@link ModbusRequest#readIdentification}.
+ * What a device says of itself in one reply to {@link ModbusRequest#readIdentification}. Immutable.
  *
  * @param objects by their ids, with one character for each byte
  * @param next the object to start the next request at, if they did not all fit

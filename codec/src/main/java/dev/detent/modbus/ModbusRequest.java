@@ -32,18 +32,22 @@ public final class ModbusRequest {
     private boolean repeatable;
     private boolean post;
 
+    /** Function 1: reads 1 to 2,000 coils. */
     public ModbusRequest readCoils(int address, int count) {
         return read(ModbusFunction.READ_COILS, address, count);
     }
 
+    /** Function 2: reads 1 to 2,000 discrete inputs. */
     public ModbusRequest readDiscrete(int address, int count) {
         return read(ModbusFunction.READ_DISCRETE, address, count);
     }
 
+    /** Function 3: reads 1 to 125 holding registers. */
     public ModbusRequest readHolding(int address, int count) {
         return read(ModbusFunction.READ_HOLDING, address, count);
     }
 
+    /** Function 4: reads 1 to 125 input registers. */
     public ModbusRequest readInput(int address, int count) {
         return read(ModbusFunction.READ_INPUT, address, count);
     }
@@ -55,6 +59,7 @@ public final class ModbusRequest {
         return this;
     }
 
+    /** Function 5: writes one coil. */
     public ModbusRequest writeCoil(int address, boolean on) {
         return start(ModbusFunction.WRITE_COIL).put(address(address)).put(on ? Pdu.COIL_ON : 0);
     }

@@ -8,6 +8,7 @@ import org.agrona.DirectBuffer;
 /**
  * Reads typed values from the bytes of a result. An index counts bits or registers from the first that was read.
  * Registers are as on the wire. So are bits, with one more byte that says how many at the end are only padding.
+ * An index past the end throws {@link IndexOutOfBoundsException}. Any thread may call these, and only strings allocate.
  */
 public final class ModbusValues {
     private ModbusValues() {}

@@ -63,7 +63,7 @@ public final class AsciiFraming extends SerialFraming {
     }
 
     @Override
-    Finding scan(DirectBuffer bytes, int offset, int length) {
+    ScanResult scan(DirectBuffer bytes, int offset, int length) {
         boolean wasAwaited = awaited;
         for (int at = offset; at < offset + length; at++) {
             byte next = bytes.getByte(at);
@@ -75,7 +75,7 @@ public final class AsciiFraming extends SerialFraming {
                 skipText();
             }
         }
-        return wasAwaited && !awaited ? Finding.REPLY : Finding.NOTHING;
+        return wasAwaited && !awaited ? ScanResult.REPLY : ScanResult.NOTHING;
     }
 
     private void skipText() {

@@ -11,7 +11,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Frames one request at a time, and looks for its reply in the bytes of one connection, however they are split. */
 public abstract sealed class Framing permits TcpFraming, SerialFraming {
     /** What the bytes since the request amount to. */
-    public enum Finding {
+    public enum ScanResult {
         NOTHING,
         /** {@link #exception} and {@link #result} say what it was. */
         REPLY,
@@ -86,20 +86,20 @@ public abstract sealed class Framing permits TcpFraming, SerialFraming {
     }
 
     /** Takes the next bytes that arrived, also when no reply is awaited. */
-    public final Finding accept(DirectBuffer bytes, int offset, int length) {
+    public final ScanResult accept(DirectBuffer bytes, int offset, int length) {
         boolean wasAwaited = awaited;
-        Finding finding = scan(bytes, offset, length);
-        if (wasAwaited && finding != Finding.REPLY) {
+        ScanResult found = scan(bytes, offset, length);
+        if (wasAwaited && found != ScanResult.REPLY) {
             int kept = Math.min(length, MAX_HEARD - heardLength);
             heard.putBytes(heardLength, bytes, offset, kept);
             heardLength += kept;
         }
-        return finding;
+        return found;
     }
 
     /** No byte has come for a while. */
-    public Finding onSilence() {
-        return Finding.NOTHING;
+    public ScanResult onSilence() {
+        return ScanResult.NOTHING;
     }
 
     /** Gives the request up, so that its reply is no longer taken. */
@@ -112,12 +112,12 @@ public abstract sealed class Framing permits TcpFraming, SerialFraming {
         return function.writes();
     }
 
-    /** The exception code of the last {@link Finding#REPLY}, or {@link Pdu#NO_EXCEPTION}. */
+    /** The exception code of the last {@link ScanResult#REPLY}, or {@link Pdu#NO_EXCEPTION}. */
     public final int exception() {
         return Pdu.exception(reply);
     }
 
-    /** What the last {@link Finding#REPLY} read, as {@link ModbusValues} or {@link Identification} takes it. */
+    /** What the last {@link ScanResult#REPLY} read, as {@link ModbusValues} or {@link Identification} takes it. */
     public final DirectBuffer result() {
         int start = function.maxRead() > 0 ? Pdu.READ_DATA : 1;
         int length = function.isConfirmed() ? 0 : reply.capacity() - start;
@@ -192,7 +192,7 @@ public abstract sealed class Framing permits TcpFraming, SerialFraming {
     /** Completes the frame around the request, and returns the buffer that starts with it. */
     abstract DirectBuffer seal();
 
-    abstract Finding scan(DirectBuffer bytes, int offset, int length);
+    abstract ScanResult scan(DirectBuffer bytes, int offset, int length);
 
     /** A framing that would send the last request just as this one did. */
     abstract Framing twin(Tracker itsTracker);
@@ -222,7 +222,7 @@ public abstract sealed class Framing permits TcpFraming, SerialFraming {
         tried.addAll(more);
         Framing trial = twin(new Credulous(tracker));
         trial.frame(unit, tried, function, request);
-        return trial.scan(heard, 0, heardLength) == Finding.REPLY || trial.onSilence() == Finding.REPLY;
+        return trial.scan(heard, 0, heardLength) == ScanResult.REPLY || trial.onSilence() == ScanResult.REPLY;
     }
 
     private static String show(DirectBuffer buffer, int length) {

@@ -23,7 +23,7 @@ public final class RtuFraming extends SerialFraming {
     /** The last eight bytes that arrived, which is the length of a read's frame. */
     private long recent;
 
-    /** Where the last {@link Finding#REPLY_SO_FAR} is among the bytes. Its length is 0 if there is none. */
+    /** Where the last {@link ScanResult#REPLY_SO_FAR} is among the bytes. Its length is 0 if there is none. */
     private int soFarStart;
 
     private int soFarPduLength;
@@ -34,16 +34,16 @@ public final class RtuFraming extends SerialFraming {
     }
 
     @Override
-    public Finding onSilence() {
+    public ScanResult onSilence() {
         if (!awaited || soFarPduLength == 0) {
-            return Finding.NOTHING;
+            return ScanResult.NOTHING;
         }
         int pduLength = soFarPduLength;
         soFarPduLength = 0;
         for (int i = 0; i < soFarStart; i++) {
             skip();
         }
-        return takeEcho() || !takeReply(pduLength) || awaited ? Finding.NOTHING : Finding.REPLY;
+        return takeEcho() || !takeReply(pduLength) || awaited ? ScanResult.NOTHING : ScanResult.REPLY;
     }
 
     @Override
@@ -81,7 +81,7 @@ public final class RtuFraming extends SerialFraming {
     }
 
     @Override
-    Finding scan(DirectBuffer bytes, int offset, int length) {
+    ScanResult scan(DirectBuffer bytes, int offset, int length) {
         boolean wasAwaited = awaited;
         for (int at = offset; at < offset + length; at++) {
             recent = recent << Byte.SIZE | Pdu.u8(bytes, at);
@@ -95,9 +95,9 @@ public final class RtuFraming extends SerialFraming {
             }
         }
         if (!awaited) {
-            return wasAwaited ? Finding.REPLY : Finding.NOTHING;
+            return wasAwaited ? ScanResult.REPLY : ScanResult.NOTHING;
         }
-        return findReplySoFar() ? Finding.REPLY_SO_FAR : Finding.NOTHING;
+        return findReplySoFar() ? ScanResult.REPLY_SO_FAR : ScanResult.NOTHING;
     }
 
     private void seekReply(byte next) {

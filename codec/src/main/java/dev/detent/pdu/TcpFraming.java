@@ -95,17 +95,17 @@ public final class TcpFraming extends Framing {
     }
 
     @Override
-    Finding scan(DirectBuffer bytes, int offset, int length) {
-        Finding finding = Finding.NOTHING;
+    ScanResult scan(DirectBuffer bytes, int offset, int length) {
+        ScanResult found = ScanResult.NOTHING;
         filled = datagrams ? 0 : filled;
         for (int at = offset, end = offset + length; ; ) {
             int wanted = wanted();
             if (wanted == NO_FRAME) {
-                finding = finding == Finding.NOTHING ? Finding.NOISE : finding;
+                found = found == ScanResult.NOTHING ? ScanResult.NOISE : found;
                 discard(1);
             } else if (wanted <= filled) {
                 if (awaited) {
-                    finding = weigh(wanted - HEADER);
+                    found = weigh(wanted - HEADER);
                 } else {
                     passOver(wanted - HEADER);
                 }
@@ -116,7 +116,7 @@ public final class TcpFraming extends Framing {
                 filled += part;
                 at += part;
             } else {
-                return finding;
+                return found;
             }
         }
     }
@@ -149,22 +149,22 @@ public final class TcpFraming extends Framing {
         }
     }
 
-    private Finding weigh(int pduLength) {
+    private ScanResult weigh(int pduLength) {
         if (!hasOwnTransaction()) {
             // A repeated datagram says nothing against the device.
-            return datagrams ? Finding.NOTHING : Finding.OTHER_TRANSACTION;
+            return datagrams ? ScanResult.NOTHING : ScanResult.OTHER_TRANSACTION;
         }
         int from = Pdu.u8(inbound, UNIT);
         if (!isFromUnit(from)) {
             passOver(pduLength);
-            return Finding.OTHER_UNIT;
+            return ScanResult.OTHER_UNIT;
         }
         if (!fits(inbound, HEADER, pduLength)) {
             passOver(pduLength);
-            return Finding.OTHER_REQUEST;
+            return ScanResult.OTHER_REQUEST;
         }
         awaited = ignoresTransaction() && !tracker.onFittingReply(from, pduLength, exception());
-        return awaited ? Finding.NOTHING : Finding.REPLY;
+        return awaited ? ScanResult.NOTHING : ScanResult.REPLY;
     }
 
     private void passOver(int pduLength) {

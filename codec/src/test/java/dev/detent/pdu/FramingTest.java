@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.detent.modbus.Identification;
 import dev.detent.modbus.ModbusRequest;
 import dev.detent.modbus.ModbusValues;
-import dev.detent.pdu.Framing.Finding;
+import dev.detent.pdu.Framing.ScanResult;
 import dev.detent.pdu.SerialFraming.Echo;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -55,9 +55,9 @@ class FramingTest {
         assertEquals("ffff00000006010600010003", send(framing, write));
         String wrapped = send(framing, write);
         assertEquals("000100000006010600010003", wrapped);
-        assertEquals(Finding.OTHER_TRANSACTION, receive(framing, "ffff00000006010600010003"));
-        assertEquals(Finding.REPLY, receive(framing, wrapped));
-        assertEquals(Finding.NOTHING, receive(framing, wrapped));
+        assertEquals(ScanResult.OTHER_TRANSACTION, receive(framing, "ffff00000006010600010003"));
+        assertEquals(ScanResult.REPLY, receive(framing, wrapped));
+        assertEquals(ScanResult.NOTHING, receive(framing, wrapped));
     }
 
     @Test
@@ -78,7 +78,7 @@ class FramingTest {
             Framing framing = new RtuFraming(Echo.NO, tracker);
             receive(framing, others.substring(0, split));
             String confirmation = send(framing, write);
-            assertEquals(Finding.REPLY, receive(framing, others.substring(split) + confirmation + confirmation));
+            assertEquals(ScanResult.REPLY, receive(framing, others.substring(split) + confirmation + confirmation));
             assertEquals(List.of("1 3 4", "1 3 2", "1 6 5"), passedOver);
         }
     }
@@ -88,8 +88,8 @@ class FramingTest {
         for (int split = 0; split < READ_REPLY.length(); split += 2) {
             Framing framing = new RtuFraming(Echo.NO, tracker);
             assertEquals("010300000001840a", send(framing, read));
-            assertEquals(Finding.NOTHING, receive(framing, "0103" + READ_REPLY.substring(0, split)));
-            assertEquals(Finding.REPLY, receive(framing, READ_REPLY.substring(split)));
+            assertEquals(ScanResult.NOTHING, receive(framing, "0103" + READ_REPLY.substring(0, split)));
+            assertEquals(ScanResult.REPLY, receive(framing, READ_REPLY.substring(split)));
             assertEquals("002a", hex(framing.result()));
         }
     }
@@ -98,13 +98,13 @@ class FramingTest {
     void aDamagedEchoIsNoProofThatTheLineHasNone() {
         Framing framing = new RtuFraming(Echo.DETECT, tracker);
         send(framing, read);
-        assertEquals(Finding.REPLY, receive(framing, "010300400001840a" + READ_REPLY));
+        assertEquals(ScanResult.REPLY, receive(framing, "010300400001840a" + READ_REPLY));
         assertTrue(framing.mayEchoUnnoticed());
-        assertEquals(Finding.REPLY, receive(framing, send(framing, read) + READ_REPLY));
+        assertEquals(ScanResult.REPLY, receive(framing, send(framing, read) + READ_REPLY));
         assertFalse(framing.mayEchoUnnoticed());
         String echo = send(framing, write);
-        assertEquals(Finding.NOTHING, receive(framing, echo));
-        assertEquals(Finding.REPLY, receive(framing, echo));
+        assertEquals(ScanResult.NOTHING, receive(framing, echo));
+        assertEquals(ScanResult.REPLY, receive(framing, echo));
     }
 
     @Test
@@ -112,10 +112,10 @@ class FramingTest {
         for (int split = 0; split <= 16; split += 2) {
             Framing framing = new RtuFraming(Echo.DETECT, tracker);
             String late = send(framing, read);
-            assertEquals(Finding.REPLY, receive(framing, READ_REPLY + late.substring(0, split)));
+            assertEquals(ScanResult.REPLY, receive(framing, READ_REPLY + late.substring(0, split)));
             String echo = send(framing, write);
-            assertEquals(Finding.NOTHING, receive(framing, late.substring(split) + READ_REPLY + echo));
-            assertEquals(Finding.REPLY, receive(framing, echo));
+            assertEquals(ScanResult.NOTHING, receive(framing, late.substring(split) + READ_REPLY + echo));
+            assertEquals(ScanResult.REPLY, receive(framing, echo));
         }
     }
 
@@ -131,7 +131,7 @@ class FramingTest {
                 framing.reset();
                 send(framing, new ModbusRequest().readHolding(0, 1 + random.nextInt(125)));
                 for (int i = 0; i < 400; i++) {
-                    assertNotEquals(Finding.REPLY, receive(framing, pieces.get(random.nextInt(pieces.size()))));
+                    assertNotEquals(ScanResult.REPLY, receive(framing, pieces.get(random.nextInt(pieces.size()))));
                 }
             }
         }
@@ -144,10 +144,10 @@ class FramingTest {
             Framing framing = new AsciiFraming(Echo.NO, tracker);
             receive(framing, reply.substring(0, split));
             assertEquals(ascii(":010300000001FB\r\n"), send(framing, read));
-            assertEquals(Finding.NOTHING, receive(framing, reply.substring(split)));
+            assertEquals(ScanResult.NOTHING, receive(framing, reply.substring(split)));
             assertEquals(
-                    Finding.NOTHING, receive(framing, ascii(":010302002BD0\r\n:0103") + reply.substring(0, split)));
-            assertEquals(Finding.REPLY, receive(framing, reply.substring(split)));
+                    ScanResult.NOTHING, receive(framing, ascii(":010302002BD0\r\n:0103") + reply.substring(0, split)));
+            assertEquals(ScanResult.REPLY, receive(framing, reply.substring(split)));
             assertEquals("002a", hex(framing.result()));
         }
     }
@@ -160,11 +160,11 @@ class FramingTest {
             String reply = send(sealer, new ModbusRequest().raw(0x41).addShort(value));
             endingInZero += reply.endsWith("00") ? 1 : 0;
             Framing framing = new RtuFraming(Echo.YES, tracker);
-            assertEquals(Finding.NOTHING, receive(framing, send(framing, new ModbusRequest().raw(0x41))));
-            assertEquals(Finding.NOTHING, framing.onSilence());
+            assertEquals(ScanResult.NOTHING, receive(framing, send(framing, new ModbusRequest().raw(0x41))));
+            assertEquals(ScanResult.NOTHING, framing.onSilence());
             receive(framing, "0141" + reply.substring(0, reply.length() - 2));
-            assertEquals(Finding.REPLY_SO_FAR, receive(framing, reply.substring(reply.length() - 2)));
-            assertEquals(Finding.REPLY, framing.onSilence());
+            assertEquals(ScanResult.REPLY_SO_FAR, receive(framing, reply.substring(reply.length() - 2)));
+            assertEquals(ScanResult.REPLY, framing.onSilence());
             assertEquals("%04x".formatted(value), hex(framing.result()));
         }
         assertTrue(endingInZero > 0);
@@ -197,8 +197,8 @@ class FramingTest {
                 random.ints(random.nextInt(random.nextBoolean() ? 9 : 253), 0, 15)
                         .forEach(other::addByte);
                 String frame = send(kind.get(), other);
-                Finding finding = receive(framing, frame.substring(2 * random.nextInt(2)));
-                if (finding == Finding.REPLY || framing.onSilence() == Finding.REPLY) {
+                ScanResult found = receive(framing, frame.substring(2 * random.nextInt(2)));
+                if (found == ScanResult.REPLY || framing.onSilence() == ScanResult.REPLY) {
                     replies++;
                     readResult(ModbusFunction.named(request.operation()), framing.result());
                 }
@@ -224,7 +224,7 @@ class FramingTest {
         return hex(framing.frame(1, Set.of(), ModbusFunction.named(request.operation()), request.pdu()));
     }
 
-    private static Finding receive(Framing framing, String hex) {
+    private static ScanResult receive(Framing framing, String hex) {
         return framing.accept(new UnsafeBuffer(HexFormat.of().parseHex(hex)), 0, hex.length() / 2);
     }
 }

@@ -3,7 +3,13 @@ package dev.detent.api;
 import dev.detent.limits.Limits;
 import java.time.Duration;
 
-/** A budget of tries, with a wait that doubles from the shortest to the longest. */
+/**
+ * A budget of tries, with a wait between them that doubles from the shortest to the longest. Immutable.
+ *
+ * @param tries at least 1
+ * @param shortest above zero
+ * @param longest at least the shortest, and at most 30 days
+ */
 public record Backoff(int tries, Duration shortest, Duration longest) {
     public Backoff {
         Limits.check("tries", tries, 1, Integer.MAX_VALUE);

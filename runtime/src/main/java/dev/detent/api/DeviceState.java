@@ -1,9 +1,13 @@
 package dev.detent.api;
 
-/** How the host stands with a device. */
+/**
+ * The state of a device as its host sees it. It can change at any moment, so it is for showing and for waiting on: only
+ * an outcome says what became of a command.
+ */
 public enum DeviceState {
     /** There is no connection. One is made when there is work for it, or when a device that dials in does so. */
     DISCONNECTED,
+    /** The device has answered the handshake, and commands are sent. */
     CONNECTED,
     /** It is connected but has stopped finishing anything, and recovery has begun. */
     STALLED,

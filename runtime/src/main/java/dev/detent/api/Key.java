@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The application's name for an intent within a stream. It must be the same each time the intent is submitted, from
  * any process, so derive it from stored data. {@linkplain #text(String) Text keys} may come in any order. All others
- * must roughly grow, because a stream forgets its lowest first.
+ * must roughly grow, because a stream forgets its lowest first. Immutable. Make one with the static methods.
  *
  * @param text the id of a text key, whose halves are then a hash of it. It is empty for the other kinds.
  */
@@ -85,7 +85,11 @@ public record Key(KeyKind kind, long high, long low, String text) {
         return KeyText.parse(text);
     }
 
-    /** Like {@link #parse(String)}, for a stream that holds keys of this kind. In a stream of text, 1042 is text too. A stream has no kind in a new journal, so to submit a key, pass a constant. */
+    /**
+     * Like {@link #parse(String)}, for a stream that holds keys of this kind: in a stream of text, 1042 is text too. To
+     * submit the key, pass a constant and not the stream's own kind. A stream has no kind in a new journal, so the same
+     * id would become another key there.
+     */
     public static Key parse(String text, KeyKind ofStream) {
         return ofStream == KeyKind.TEXT ? KeyText.parseText(text) : parse(text);
     }

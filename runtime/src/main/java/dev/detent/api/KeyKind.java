@@ -4,10 +4,15 @@ package dev.detent.api;
 public enum KeyKind {
     /** The command has no key. */
     NONE(0),
+    /** {@link Key#of(long)}. */
     NUMBER(1),
+    /** {@link Key#of(long, long)}. */
     PAIR(2),
+    /** {@link Key#of(java.util.UUID)}. */
     UUID_V7(3),
+    /** A ULID, from {@link Key#parse(String)}. */
     ULID(4),
+    /** {@link Key#of(java.time.Instant, String)}. */
     TIMED(5),
     /** Any id. The host gives each a number, which is all that the device sees. */
     TEXT(6);
@@ -30,6 +35,7 @@ public enum KeyKind {
         return this == TEXT ? NUMBER : this;
     }
 
+    /** The reverse of {@link #code}. Throws {@link IllegalArgumentException} for a code that none has. */
     public static KeyKind ofCode(int code) {
         return CODES.get(code);
     }

@@ -14,6 +14,7 @@ public final class Operation {
     private final Effect effect;
     private final long startWithinNs;
 
+    /** Throws {@link IllegalArgumentException} unless the name is 1 to 64 ASCII letters, digits and {@code _ . / -}. */
     public Operation(String name, Effect effect) {
         this(name, effect, 0);
     }
@@ -24,14 +25,17 @@ public final class Operation {
         this.effect = Objects.requireNonNull(effect);
     }
 
+    /** One that must not run twice, and so needs a key. */
     public static Operation once(String name) {
         return new Operation(name, Effect.ONCE);
     }
 
+    /** One that sets a target state, and may be sent again if its reply is lost. */
     public static Operation repeatable(String name) {
         return new Operation(name, Effect.REPEATABLE);
     }
 
+    /** One that changes nothing. */
     public static Operation read(String name) {
         return new Operation(name, Effect.READ);
     }

@@ -22,6 +22,7 @@ public enum Outcome {
         return code;
     }
 
+    /** The reverse of {@link #code}. Throws {@link IllegalArgumentException} for a code that none has. */
     public static Outcome ofCode(int code) {
         return CODES.get(code);
     }

@@ -110,6 +110,7 @@ public enum Reason {
         return explanation;
     }
 
+    /** The reverse of {@link #code}. Throws {@link IllegalArgumentException} for a code that none has. */
     public static Reason ofCode(int code) {
         return CODES.get(code);
     }

@@ -10,10 +10,13 @@ public interface Result {
     /** What {@code submit} returned, or 0 if this is not the end of a submission. */
     long ticket();
 
+    /** The device's name in the journal. */
     String device();
 
+    /** The stream's name. */
     String stream();
 
+    /** The operation's name. */
     String operation();
 
     /** The key, or {@link Key#NONE}. May allocate. */
@@ -22,8 +25,10 @@ public interface Result {
     /** The number of a {@link Key#of(long)} key, without allocating. */
     long keyNumber();
 
+    /** Whether it ran. For a ONCE command this speaks for the key, over all of its submissions. */
     Outcome outcome();
 
+    /** Why it ended so. {@link NextStep#after} says what to do about it. */
     Reason reason();
 
     /**

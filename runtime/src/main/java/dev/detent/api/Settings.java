@@ -32,9 +32,6 @@ public record Settings(
         Duration closeWithin,
         JournalOptions journal) {
 
-    /** A device's own loop and journal are held to this too. */
-    public static final Duration DEFAULT_STALL_AFTER = Duration.ofSeconds(5);
-
     public Settings {
         Limits.check("liveCommands", liveCommands, 1, 1 << 20);
         Limits.check("liveCommandsPerStream", liveCommandsPerStream, 1, 1 << 14);
@@ -71,7 +68,7 @@ public record Settings(
         return new Builder();
     }
 
-    /** Starts from the defaults. */
+    /** Starts from the defaults, and is for one thread. Nothing is checked until {@link #build}. */
     public static final class Builder {
         private static final Duration SLOW_REDIAL = Duration.ofSeconds(5);
 
@@ -88,7 +85,7 @@ public record Settings(
         private int extraWorkPerSecond = 2;
         private int extraWorkBurst = 20;
         private Backoff redial = new Backoff(8, Duration.ofMillis(100), Duration.ofSeconds(5));
-        private Duration stallAfter = DEFAULT_STALL_AFTER;
+        private Duration stallAfter = Duration.ofSeconds(5);
         private int stallReconnects = 2;
         private @Nullable Remedy deviceReset;
         private @Nullable Remedy systemAction;
@@ -220,11 +217,16 @@ public record Settings(
             return this;
         }
 
+        /** What the journal survives, and how much history it keeps. */
         public Builder journal(JournalOptions options) {
             journal = options;
             return this;
         }
 
+        /**
+         * Throws {@link IllegalArgumentException} for a setting that is out of range, or two that contradict each
+         * other.
+         */
         public Settings build() {
             if (givesUp && slowRedial != null) {
                 throw new IllegalArgumentException("recovery cannot both give up and redial slowly: drop one of them");

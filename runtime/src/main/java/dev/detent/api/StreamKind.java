@@ -25,6 +25,7 @@ public enum StreamKind {
         return code;
     }
 
+    /** The reverse of {@link #code}. Throws {@link IllegalArgumentException} for a code that none has. */
     public static StreamKind ofCode(int code) {
         return CODES.get(code);
     }

@@ -28,25 +28,28 @@ final class Bus implements LinkHandler {
     private static final long TURNAROUND_NS = 200_000_000;
 
     private final DriverHost host;
-    private final Wiring wiring;
-    private final Wiring.Pacing pacing;
+    private final BusSettings settings;
+    private final BusSettings.Pacing pacing;
     private final Framing framing;
     private final BusLink link;
     private final ModbusRequest checkRequest = new ModbusRequest();
-    private final List<Station> stations = new ArrayList<>();
-    private final Turns turns = new Turns();
+    private final List<BusUnit> units = new ArrayList<>();
+    private final BusQueue queue = new BusQueue();
     private final Synchronizers synchronizers;
 
-    /** Whose request is on the line. */
-    private @Nullable Station speaker;
+    /** The unit whose request is on the line. */
+    private @Nullable BusUnit sender;
 
-    /** The check that the speaker's turn was used for, if any. It keeps its place in line after one. */
-    private @Nullable Check check;
+    /**
+     * Not null if the request on the line is a check in place of the sender's own, which then keeps its place in the
+     * queue.
+     */
+    private @Nullable CheckRead check;
 
-    /** What was wrong with the last reply that was passed over while the right one could still come. */
-    private Reason misfit = Reason.NO_REPLY;
+    /** What was wrong with the last reply that was ignored while the right one could still come, or NO_REPLY. */
+    private Reason mismatch = Reason.NO_REPLY;
 
-    private @Nullable Station lastAnswered;
+    private @Nullable BusUnit lastAnswered;
     private long giveUpAtNs;
 
     /** When the bytes so far count as a whole reply, if no more come. */
@@ -55,43 +58,46 @@ final class Bus implements LinkHandler {
     private long freeAtNs;
     private long polledNs;
 
-    Bus(DriverHost host, Wiring wiring) {
+    Bus(DriverHost host, BusSettings settings) {
         this.host = host;
-        this.wiring = wiring;
-        pacing = wiring.pacing();
-        link = new BusLink(host, wiring, this);
-        synchronizers = new Synchronizers(wiring);
-        framing = wiring.newFraming(synchronizers, host.random());
+        this.settings = settings;
+        pacing = settings.pacing();
+        link = new BusLink(host, settings, this);
+        synchronizers = new Synchronizers(settings);
+        framing = settings.newFraming(synchronizers, host.random());
         freeAtNs = host.nowNs();
     }
 
-    Wiring wiring() {
-        return wiring;
+    BusSettings settings() {
+        return settings;
     }
 
-    /** It changes whenever the far side may have. A unit stays attached while another's timeout replaces the link. */
+    /**
+     * A number that changes whenever another device may have come to answer on the link. It can change while a unit
+     * stays attached, because another unit's timeout replaces the connection.
+     */
     long session() {
         return link.session();
     }
 
     /** Whether the converter has yet to dial in, or to do so again. */
     boolean awaitsCall() {
-        return wiring.isDialledIn() && !link.isOpen();
+        return settings.isDialledIn() && !link.isOpen();
     }
 
-    void attach(Station station) {
-        stations.add(station);
-        connect(station);
+    void attach(BusUnit unit) {
+        units.add(unit);
+        connect(unit);
     }
 
     /** Dials if there is no connection, and returns whether one is open. */
-    boolean connect(Station station) {
+    boolean connect(BusUnit unit) {
         if (link.exists()) {
             return link.isOpen();
         }
         if (pacing.perRequest() && host.nowNs() < freeAtNs) {
             // A device with one socket needs its gap to free that.
-            station.wakeBy(freeAtNs);
+            unit.wakeBy(freeAtNs);
             return false;
         }
         if (link.hasPaused()) {
@@ -104,29 +110,29 @@ final class Bus implements LinkHandler {
         return false;
     }
 
-    void detach(Station station) {
-        stations.remove(station);
-        turns.remove(station);
-        if (speaker == station) {
-            Synchronizer synchronizer = synchronizers.of(station.address());
+    void detach(BusUnit unit) {
+        units.remove(unit);
+        queue.remove(unit);
+        if (sender == unit) {
+            Synchronizer synchronizer = synchronizers.of(unit.address());
             if (synchronizer != null) {
                 synchronizer.onAbandoned();
             }
-            abandonRequest(station);
+            abandonRequest(unit);
         }
         offerTurn();
     }
 
     /** Closes the link unless a unit is still using it. */
     void release() {
-        if (stations.isEmpty()) {
+        if (units.isEmpty()) {
             hangUp();
         }
     }
 
     /** Keeps a place for a unit whose read is on the line. */
-    void reserveForWrite(Station station) {
-        turns.join(station, false);
+    void reserveForWrite(BusUnit unit) {
+        queue.join(unit, false);
     }
 
     /**
@@ -134,68 +140,68 @@ final class Bus implements LinkHandler {
      *
      * @param isRead whether it is one of the application's reads, which other requests go ahead of
      */
-    boolean send(Station station, boolean isRead, ModbusFunction function, DirectBuffer pdu, long deadlineNs) {
-        turns.join(station, isRead);
-        if (speaker == null && link.isOpen() && framing.isSpent()) {
+    boolean send(BusUnit unit, boolean isRead, ModbusFunction function, DirectBuffer pdu, long deadlineNs) {
+        queue.join(unit, isRead);
+        if (sender == null && link.isOpen() && framing.isSpent()) {
             link.handOver();
         }
-        if (!connect(station) || speaker != null) {
+        if (!connect(unit) || sender != null) {
             return false;
         }
         long nowNs = host.nowNs();
-        if (!turns.isFirst(station, isRead) || nowNs < freeAtNs || nowNs - polledNs > STALE_NS) {
+        if (!queue.isFirst(unit, isRead) || nowNs < freeAtNs || nowNs - polledNs > STALE_NS) {
             wakeFirst();
             return false;
         }
-        Synchronizer synchronizer = synchronizers.of(station.address());
-        if (synchronizer != null && !mayFollowChecks(station, synchronizer, function, pdu)) {
+        Synchronizer synchronizer = synchronizers.of(unit.address());
+        if (synchronizer != null && !mayFollowChecks(unit, synchronizer, function, pdu)) {
             return false;
         }
         check = null;
-        if (!transmit(station, function, pdu, deadlineNs)) {
+        if (!transmit(unit, function, pdu, deadlineNs)) {
             return false;
         }
-        turns.removeFirst();
+        queue.removeFirst();
         return true;
     }
 
     /** How long the pauses that the address asks for can keep the unit's next command waiting. */
-    long ownWaitNs(Station station) {
+    long ownWaitNs(BusUnit unit) {
         if (!pacing.pauses()) {
             return 0;
         }
-        int requests = station.openingRequests();
-        for (int i = 0; i < stations.size() && station.openingRequests() > 0; i++) {
-            requests += stations.get(i) == station ? 0 : stations.get(i).openingRequests();
+        int requests = unit.openingRequests();
+        for (int i = 0; i < units.size() && unit.openingRequests() > 0; i++) {
+            requests += units.get(i) == unit ? 0 : units.get(i).openingRequests();
         }
         long settleNs = link.isOpen() ? 0 : pacing.settleNs();
         return Math.max(0, freeAtNs - host.nowNs()) + settleNs + (requests + 1) * pacing.pauseNs();
     }
 
-    /** Does what is due for one station, and returns when to be called again. The link has just been polled. */
-    long onTime(Station station) {
+    /** Does what is due for one unit, and returns when to be called again. The link has just been polled. */
+    long onTime(BusUnit unit) {
         long nowNs = host.nowNs();
         polledNs = nowNs;
-        if (speaker == station) {
-            return awaitReply(station, nowNs);
+        if (sender == unit) {
+            return awaitReply(unit, nowNs);
         }
         if (!link.exists()) {
-            return turns.has(station) && nowNs < freeAtNs ? freeAtNs : Channel.NEVER;
+            return queue.has(unit) && nowNs < freeAtNs ? freeAtNs : Channel.NEVER;
         }
         if (!link.isOpen()) {
             if (nowNs < link.giveUpAtNs()) {
                 return link.giveUpAtNs();
             }
-            onClose(wiring.link() + ": the connection was not made in time");
-        } else if (speaker == null && turns.first() == station) {
-            return awaitUseOfTurn(station, nowNs);
+            onClose(settings.link() + ": the connection was not made in time");
+        } else if (sender == null && queue.first() == unit) {
+            return awaitUseOfTurn(unit, nowNs);
         }
         return Channel.NEVER;
     }
 
     /** Closes a connection that has been idle for long enough, and returns when to be called again. */
     long closeIfIdle() {
-        if (pacing.idleNs() == 0 || !link.isOpen() || speaker != null || turns.first() != null) {
+        if (pacing.idleNs() == 0 || !link.isOpen() || sender != null || queue.first() != null) {
             return Channel.NEVER;
         }
         if (host.nowNs() < freeAtNs + pacing.idleNs()) {
@@ -209,67 +215,67 @@ final class Bus implements LinkHandler {
     public void onOpen() {
         link.onOpen();
         pauseFor(pacing.settleNs());
-        turns.renewOffer();
+        queue.renewOffer();
         wakeAll();
     }
 
     @Override
     public void onBytes(DirectBuffer buffer, int offset, int length) {
-        if (wiring.isSerial()) {
-            pauseFor(wiring.silenceNs());
+        if (settings.isSerial()) {
+            pauseFor(settings.silenceNs());
         }
         polledNs = host.nowNs();
-        Framing.Finding finding = framing.accept(buffer, offset, length);
-        Station station = speaker;
-        if (station == null || station.address().isBroadcast()) {
+        Framing.ScanResult found = framing.accept(buffer, offset, length);
+        BusUnit unit = sender;
+        if (unit == null || unit.address().isBroadcast()) {
             host.countStrayReply();
         } else {
-            onFinding(station, finding);
+            onScanned(unit, found);
         }
     }
 
     @Override
     public void onClose(String cause) {
-        Station station = speaker;
-        Reason reason = misfit;
-        String why = station == null ? cause : Diagnosis.ofClose(cause, wiring, link.replies());
-        if (station != null) {
-            if (misfit != Reason.NO_REPLY) {
-                why = diagnose(station).cause();
+        BusUnit unit = sender;
+        Reason reason = mismatch;
+        String why = unit == null ? cause : Diagnosis.ofClose(cause, settings, link.replies());
+        if (unit != null) {
+            if (mismatch != Reason.NO_REPLY) {
+                why = diagnose(unit).cause();
             }
             // Some devices hang up on a check that they do not know.
-            onSilence(station);
+            onSilence(unit);
         }
         hangUp();
-        turns.clear();
-        List<Station> detached = List.copyOf(stations);
-        stations.clear();
-        for (Station each : detached) {
-            boolean wasSpeaking = each == station;
-            each.onDetached(wasSpeaking ? reason : Reason.NO_REPLY, wasSpeaking ? why : cause);
+        queue.clear();
+        List<BusUnit> detached = List.copyOf(units);
+        units.clear();
+        for (BusUnit each : detached) {
+            boolean wasSending = each == unit;
+            each.onDetached(wasSending ? reason : Reason.NO_REPLY, wasSending ? why : cause);
         }
     }
 
-    private long awaitReply(Station station, long nowNs) {
+    private long awaitReply(BusUnit unit, long nowNs) {
         if (nowNs >= wholeAtNs) {
-            onFinding(station, framing.onSilence());
+            onScanned(unit, framing.onSilence());
         }
-        if (speaker == station && nowNs >= giveUpAtNs) {
-            giveUp(station);
+        if (sender == unit && nowNs >= giveUpAtNs) {
+            giveUp(unit);
         }
-        return speaker == station ? Math.min(wholeAtNs, giveUpAtNs) : Channel.NEVER;
+        return sender == unit ? Math.min(wholeAtNs, giveUpAtNs) : Channel.NEVER;
     }
 
-    private long awaitUseOfTurn(Station station, long nowNs) {
-        Synchronizer synchronizer = synchronizers.of(station.address());
+    private long awaitUseOfTurn(BusUnit unit, long nowNs) {
+        Synchronizer synchronizer = synchronizers.of(unit.address());
         if (synchronizer != null && synchronizer.giveUpOpening()) {
-            drop(station, Reason.OUT_OF_STEP, Diagnosis.ofDisorder(framing, station.address()));
+            drop(unit, Reason.OUT_OF_STEP, Diagnosis.ofDisorder(framing, unit.address()));
         } else if (nowNs < freeAtNs) {
-            turns.renewOffer();
+            queue.renewOffer();
             return freeAtNs;
-        } else if (turns.offerHasLapsed(nowNs)) {
+        } else if (queue.offerHasLapsed(nowNs)) {
             // A whole turn of the engine has gone by, so whatever it wanted to send has ended.
-            turns.removeFirst();
+            queue.removeFirst();
             wakeFirst();
         } else {
             return nowNs + 1;
@@ -279,7 +285,7 @@ final class Bus implements LinkHandler {
 
     /** Returns true if the request needs no more checks. Otherwise it uses the turn for the next. */
     private boolean mayFollowChecks(
-            Station station, Synchronizer synchronizer, ModbusFunction function, DirectBuffer pdu) {
+            BusUnit unit, Synchronizer synchronizer, ModbusFunction function, DirectBuffer pdu) {
         if (synchronizer.isDisturbed()) {
             framing.doubtEcho();
         }
@@ -291,18 +297,18 @@ final class Bus implements LinkHandler {
             wakeFirst();
             return false;
         }
-        ModbusAddress address = station.address();
+        ModbusAddress address = unit.address();
         check = synchronizer.checkBefore(Pdu.code(pdu), Pdu.replyLength(function, pdu, address.quirks()));
         if (check == null) {
             return true;
         }
         check.fill(checkRequest, address.checks().register());
-        transmit(station, ModbusFunction.named(checkRequest.operation()), checkRequest.pdu(), Channel.NEVER);
+        transmit(unit, ModbusFunction.named(checkRequest.operation()), checkRequest.pdu(), Channel.NEVER);
         return false;
     }
 
-    private boolean transmit(Station station, ModbusFunction function, DirectBuffer pdu, long deadlineNs) {
-        ModbusAddress address = station.address();
+    private boolean transmit(BusUnit unit, ModbusFunction function, DirectBuffer pdu, long deadlineNs) {
+        ModbusAddress address = unit.address();
         DirectBuffer frame = framing.frame(address.unit(), address.quirks(), function, pdu);
         if (!host.holdsLease() || !link.send(frame)) {
             framing.abandon();
@@ -310,115 +316,114 @@ final class Bus implements LinkHandler {
             wakeFirst();
             return false;
         }
-        speaker = station;
-        misfit = Reason.NO_REPLY;
+        sender = unit;
+        mismatch = Reason.NO_REPLY;
         wholeAtNs = Channel.NEVER;
         Synchronizer synchronizer = synchronizers.of(address);
         if (synchronizer != null) {
             synchronizer.onSent(check, Pdu.code(pdu), Pdu.replyLength(function, pdu, address.quirks()));
         }
         long waitNs = address.isBroadcast() ? TURNAROUND_NS : address.replyWaitNs(host.nowNs(), deadlineNs);
-        giveUpAtNs = host.nowNs() + waitNs + (wiring.isSerial() ? wiring.wireNs(framing.exchangeLength()) : 0);
-        station.wakeBy(giveUpAtNs);
+        giveUpAtNs = host.nowNs() + waitNs + (settings.isSerial() ? settings.wireNs(framing.exchangeLength()) : 0);
+        unit.wakeBy(giveUpAtNs);
         return true;
     }
 
-    private void onFinding(Station station, Framing.Finding finding) {
+    private void onScanned(BusUnit unit, Framing.ScanResult found) {
         wholeAtNs = Channel.NEVER;
-        switch (finding) {
-            case REPLY -> onReply(station);
+        switch (found) {
+            case REPLY -> onReply(unit);
             case REPLY_SO_FAR -> {
-                wholeAtNs = Math.min(giveUpAtNs, host.readClockNs() + wiring.endOfFrameNs());
-                station.wakeBy(wholeAtNs);
+                wholeAtNs = Math.min(giveUpAtNs, host.readClockNs() + settings.endOfFrameNs());
+                unit.wakeBy(wholeAtNs);
             }
-            case OTHER_TRANSACTION -> misfit = Reason.WRONG_TRANSACTION_ID;
-            case OTHER_UNIT -> onMisfit(station, Reason.WRONG_UNIT_ID);
-            case OTHER_REQUEST -> onMisfit(station, Reason.MALFORMED_REPLY);
+            case OTHER_TRANSACTION -> mismatch = Reason.WRONG_TRANSACTION_ID;
+            case OTHER_UNIT -> onMismatch(unit, Reason.WRONG_UNIT_ID);
+            case OTHER_REQUEST -> onMismatch(unit, Reason.MALFORMED_REPLY);
             // From a peer that has spoken Modbus, it is a heartbeat or the like, and says nothing of the request.
-            case NOISE -> misfit = link.replies() == 0 ? Reason.MALFORMED_REPLY : misfit;
+            case NOISE -> mismatch = link.replies() == 0 ? Reason.MALFORMED_REPLY : mismatch;
             case NOTHING -> {}
         }
     }
 
-    private void onReply(Station station) {
+    private void onReply(BusUnit unit) {
         link.onReply();
-        lastAnswered = station;
-        endExchange(station);
-        Synchronizer synchronizer = synchronizers.of(station.address());
+        lastAnswered = unit;
+        endExchange(unit);
+        Synchronizer synchronizer = synchronizers.of(unit.address());
         if (synchronizer != null && framing.exception() == ExceptionCodes.NO_ANSWER_TO_GATEWAY) {
-            pauseFor(wiring.quietNs());
-            if (!synchronizer.onSilence(station.address().checks().optional())) {
-                onGatewayTimeout(station);
+            pauseFor(settings.quietNs());
+            if (!synchronizer.onSilence(unit.address().checks().optional())) {
+                onGatewayTimeout(unit);
             }
         } else if (check == null && synchronizer != null && !synchronizer.isOpen()) {
             synchronizer.onAbandoned();
-            pauseFor(wiring.quietNs());
-            drop(station, Reason.OUT_OF_STEP, Reason.OUT_OF_STEP.explanation());
+            pauseFor(settings.quietNs());
+            drop(unit, Reason.OUT_OF_STEP, Reason.OUT_OF_STEP.explanation());
         } else if (check == null) {
-            station.onReply(framing.exception(), framing.result());
+            unit.onReply(framing.exception(), framing.result());
         }
     }
 
-    private void onGatewayTimeout(Station station) {
+    private void onGatewayTimeout(BusUnit unit) {
         if (check == null) {
-            station.onReply(framing.exception(), framing.result());
+            unit.onReply(framing.exception(), framing.result());
         } else {
             drop(
-                    station,
+                    unit,
                     Reason.NO_REPLY,
-                    "the gateway answered with exception 11: "
-                            + diagnose(station).cause());
+                    "the gateway answered with exception 11: " + diagnose(unit).cause());
         }
     }
 
     /** With the request's transaction id, it was the request's reply. Without one, that may still come. */
-    private void onMisfit(Station station, Reason reason) {
-        misfit = reason;
-        if (wiring.hasTransactionIds()) {
-            giveUp(station);
+    private void onMismatch(BusUnit unit, Reason reason) {
+        mismatch = reason;
+        if (settings.hasTransactionIds()) {
+            giveUp(unit);
         }
     }
 
-    private void giveUp(Station station) {
-        if (station.address().isBroadcast()) {
+    private void giveUp(BusUnit unit) {
+        if (unit.address().isBroadcast()) {
             framing.abandon();
-            endExchange(station);
-            station.onBroadcast();
+            endExchange(unit);
+            unit.onBroadcast();
             return;
         }
-        Diagnosis diagnosis = diagnose(station);
-        boolean silent = misfit == Reason.NO_REPLY && (check != null || diagnosis.reason() == Reason.NO_REPLY);
-        if (silent && onSilence(station)) {
+        Diagnosis diagnosis = diagnose(unit);
+        boolean silent = mismatch == Reason.NO_REPLY && (check != null || diagnosis.reason() == Reason.NO_REPLY);
+        if (silent && onSilence(unit)) {
             offerTurn();
         } else {
-            drop(station, diagnosis.reason(), diagnosis.cause());
+            drop(unit, diagnosis.reason(), diagnosis.cause());
         }
     }
 
-    private Diagnosis diagnose(Station station) {
+    private Diagnosis diagnose(BusUnit unit) {
         Diagnosis.Moment moment = link.replies() == 0
                 ? Diagnosis.Moment.AFTER_CONNECT
-                : station == lastAnswered ? Diagnosis.Moment.AFTER_OWN_REPLY : Diagnosis.Moment.OTHER;
-        return Diagnosis.of(framing, station.address(), misfit, check != null, moment);
+                : unit == lastAnswered ? Diagnosis.Moment.AFTER_OWN_REPLY : Diagnosis.Moment.OTHER;
+        return Diagnosis.of(framing, unit.address(), mismatch, check != null, moment);
     }
 
     /** Only the unit at fault leaves the bus, so only its recovery budget pays. */
-    private void drop(Station station, Reason reason, String cause) {
-        detach(station);
-        station.onDetached(reason, cause);
+    private void drop(BusUnit unit, Reason reason, String cause) {
+        detach(unit);
+        unit.onDetached(reason, cause);
     }
 
     /** Ends a request that had no reply. Returns whether it was a check that the unit may be taken to ignore. */
-    private boolean onSilence(Station station) {
-        abandonRequest(station);
-        Synchronizer synchronizer = synchronizers.of(station.address());
+    private boolean onSilence(BusUnit unit) {
+        abandonRequest(unit);
+        Synchronizer synchronizer = synchronizers.of(unit.address());
         return synchronizer != null
-                && synchronizer.onSilence(station.address().checks().optional());
+                && synchronizer.onSilence(unit.address().checks().optional());
     }
 
     /** Nothing more is to come of the request. */
-    private void endExchange(Station station) {
-        endTurn(station, pacing.gapNs());
+    private void endExchange(BusUnit unit) {
+        endTurn(unit, pacing.gapNs());
         if (pacing.perRequest()) {
             link.handOver();
             wakeAll();
@@ -427,21 +432,21 @@ final class Bus implements LinkHandler {
     }
 
     /** Leaves the line to a reply that comes after all, and stops a network from delivering the request late. */
-    private void abandonRequest(Station station) {
+    private void abandonRequest(BusUnit unit) {
         framing.abandon();
-        long unspentNs = wiring.hasSerialFrames() ? Math.max(0, giveUpAtNs - host.nowNs()) : 0;
-        endTurn(station, unspentNs + wiring.quietNs() + pacing.gapNs());
+        long unspentNs = settings.hasSerialFrames() ? Math.max(0, giveUpAtNs - host.nowNs()) : 0;
+        endTurn(unit, unspentNs + settings.quietNs() + pacing.gapNs());
         // A converter may take minutes to dial in again, which a read that comes late is not worth.
-        if (wiring.isDialledIn() ? framing.mayWrite() : !wiring.isSerial()) {
+        if (settings.isDialledIn() ? framing.mayWrite() : !settings.isSerial()) {
             hangUp();
         }
     }
 
-    private void endTurn(Station station, long pauseNs) {
-        speaker = null;
+    private void endTurn(BusUnit unit, long pauseNs) {
+        sender = null;
         pauseFor(pauseNs);
         if (pacing.idleNs() > 0) {
-            station.wakeBy(freeAtNs + pacing.idleNs());
+            unit.wakeBy(freeAtNs + pacing.idleNs());
         }
     }
 
@@ -458,20 +463,20 @@ final class Bus implements LinkHandler {
     }
 
     private void offerTurn() {
-        turns.renewOffer();
+        queue.renewOffer();
         wakeFirst();
     }
 
     private void wakeFirst() {
-        Station first = turns.first();
+        BusUnit first = queue.first();
         if (first != null) {
             first.wakeBy(Math.max(host.nowNs(), freeAtNs));
         }
     }
 
     private void wakeAll() {
-        for (int i = 0; i < stations.size(); i++) {
-            stations.get(i).wakeBy(host.nowNs());
+        for (int i = 0; i < units.size(); i++) {
+            units.get(i).wakeBy(host.nowNs());
         }
     }
 }

@@ -16,7 +16,7 @@ final class BusLink {
     private static final long LONGEST_HANDOVER_NS = 1_000_000_000;
 
     private final DriverHost host;
-    private final Wiring wiring;
+    private final BusSettings settings;
     private final LinkHandler handler;
     private @Nullable Link link;
     private boolean open;
@@ -29,9 +29,9 @@ final class BusLink {
 
     private long handoverEndNs;
 
-    BusLink(DriverHost host, Wiring wiring, LinkHandler handler) {
+    BusLink(DriverHost host, BusSettings settings, LinkHandler handler) {
         this.host = host;
-        this.wiring = wiring;
+        this.settings = settings;
         this.handler = handler;
     }
 
@@ -68,10 +68,10 @@ final class BusLink {
         session = session();
         released = false;
         replies = 0;
-        giveUpAtNs = wiring.isDialledIn()
+        giveUpAtNs = settings.isDialledIn()
                 ? Channel.NEVER
                 : host.nowNs() + host.settings().silence().toNanos();
-        link = host.connect(wiring.link(), handler);
+        link = host.connect(settings.link(), handler);
     }
 
     void onOpen() {
@@ -90,7 +90,7 @@ final class BusLink {
 
     /** Closes a sound connection, for another to take its place. */
     void handOver() {
-        release(host.nowNs() + wiring.pacing().gapNs() + LONGEST_HANDOVER_NS);
+        release(host.nowNs() + settings.pacing().gapNs() + LONGEST_HANDOVER_NS);
     }
 
     /** Closes a sound connection that nobody is using. */

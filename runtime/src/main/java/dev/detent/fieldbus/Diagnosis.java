@@ -19,10 +19,10 @@ record Diagnosis(Reason reason, String cause) {
     /**
      * Of the last request of a framing.
      *
-     * @param misfit what the framing found wrong as the bytes came, or NO_REPLY
-     * @param check whether the request was a {@link Check}
+     * @param mismatch what the framing found wrong as the bytes came, or NO_REPLY
+     * @param check whether the request was a {@link CheckRead}
      */
-    static Diagnosis of(Framing framing, ModbusAddress address, Reason misfit, boolean check, Moment moment) {
+    static Diagnosis of(Framing framing, ModbusAddress address, Reason mismatch, boolean check, Moment moment) {
         String unit = "unit " + address.unit();
         String exchange = framing.describeExchange();
         Set<Quirk> remedy = framing.remedy();
@@ -33,8 +33,8 @@ record Diagnosis(Reason reason, String cause) {
                     "the reply of " + unit + " does not fit: " + exchange + "; if it always answers so, add "
                             + (address.quirks().isEmpty() ? "ignore=" + words : words + " to ignore="));
         }
-        if (misfit != Reason.NO_REPLY) {
-            return new Diagnosis(misfit, "the reply of " + unit + " does not fit: " + exchange);
+        if (mismatch != Reason.NO_REPLY) {
+            return new Diagnosis(mismatch, "the reply of " + unit + " does not fit: " + exchange);
         }
         String silent = unit + " gave no sound reply in time";
         if (check) {
@@ -43,12 +43,12 @@ record Diagnosis(Reason reason, String cause) {
         }
         return new Diagnosis(
                 Reason.NO_REPLY,
-                silent + (exchange.isEmpty() ? pacingHint(address.wiring().pacing(), moment) : "; " + exchange));
+                silent + (exchange.isEmpty() ? pacingHint(address.settings().pacing(), moment) : "; " + exchange));
     }
 
     /** The far side has closed the connection on a request. */
-    static String ofClose(String cause, Wiring wiring, long replies) {
-        return replies == 1 && !wiring.isSerial() && !wiring.isDialledIn()
+    static String ofClose(String cause, BusSettings settings, long replies) {
+        return replies == 1 && !settings.isSerial() && !settings.isDialledIn()
                 ? cause + "; if it serves only one request on a connection, add connection=per-request"
                 : cause;
     }
@@ -66,7 +66,7 @@ record Diagnosis(Reason reason, String cause) {
         return remedy.contains(Quirk.UNIT_ID) ? Reason.WRONG_UNIT_ID : Reason.MALFORMED_REPLY;
     }
 
-    private static String pacingHint(Wiring.Pacing pacing, Moment moment) {
+    private static String pacingHint(BusSettings.Pacing pacing, Moment moment) {
         return switch (moment) {
             case AFTER_CONNECT -> pacing.settleNs() == 0 ? "; if it needs time after a connect, add settle=1s" : "";
             case AFTER_OWN_REPLY -> pacing.gapNs() == 0 ? "; if it needs a pause between requests, add gap=100ms" : "";

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ModbusAddress(
         String place,
-        Wiring wiring,
+        BusSettings settings,
         int unit,
         long timeoutNs,
         long shortestTimeoutNs,
@@ -38,7 +38,7 @@ record ModbusAddress(
         int mailbox,
         long strayTicket,
         List<ReadBack> probes) {
-    /** Where each {@link Check} reads, and whether the unit may be taken to ignore them all. */
+    /** Where each {@link CheckRead} reads, and whether the unit may be taken to ignore them all. */
     record Checks(int register, boolean optional) {}
 
     private static final String OPTIONAL = "optional";
@@ -74,27 +74,27 @@ record ModbusAddress(
     }
 
     boolean isBroadcast() {
-        return wiring.hasSerialFrames() && unit == 0;
+        return settings.hasSerialFrames() && unit == 0;
     }
 
     /** How many requests a first command takes, itself included, if all goes well. */
     int openingRequests() {
         return 1
-                + (wiring.hasTransactionIds() || isBroadcast() ? 0 : Synchronizer.OPENING_CHECKS)
+                + (settings.hasTransactionIds() || isBroadcast() ? 0 : Synchronizer.OPENING_CHECKS)
                 + (identity == null ? 0 : 1)
                 + (mailbox == NO_MAILBOX ? 0 : MAILBOX_OPENING_REQUESTS);
     }
 
     private static ModbusAddress of(Scheme scheme, String place, String unit, boolean direct, AddressOptions options) {
         Set<Quirk> quirks = quirks(scheme, options);
-        Wiring wiring = Wiring.of(scheme, place, quirks.contains(Quirk.TRANSACTION_ID), options);
+        BusSettings settings = BusSettings.of(scheme, place, quirks.contains(Quirk.TRANSACTION_ID), options);
         String mailbox = options.word("mailbox", "", ".+", "a register's address");
         // On a serial line, a request that is sent before the last one's reply would collide with it.
-        boolean fixed = options.has("timeout") || wiring.hasSerialFrames();
+        boolean fixed = options.has("timeout") || settings.hasSerialFrames();
         long timeoutNs = options.nanos("timeout", "1s");
         ModbusAddress parsed = new ModbusAddress(
-                placeOf(place, wiring),
-                wiring,
+                placeOf(place, settings),
+                settings,
                 options.number("a unit", unit, MAX_UNIT),
                 timeoutNs,
                 fixed ? timeoutNs : SHORTEST_TIMEOUT_NS,
@@ -103,9 +103,9 @@ record ModbusAddress(
                         && options.word("repeats", "yes", "yes|no", "yes or no").equals("yes"),
                 options.word("atomic", "no", "yes|no", "yes or no").equals("yes"),
                 quirks,
-                checks(wiring, options),
+                checks(settings, options),
                 IdentityRegisters.of(options),
-                mailbox.isEmpty() ? NO_MAILBOX : options.number("a mailbox", mailbox, Mailbox.MAX_ADDRESS),
+                mailbox.isEmpty() ? NO_MAILBOX : options.number("a mailbox", mailbox, ControllerMailbox.MAX_ADDRESS),
                 mailbox.isEmpty() ? 0 : strayTicket(options),
                 ReadBack.allOf(options));
         options.checkNoneLeft();
@@ -120,28 +120,29 @@ record ModbusAddress(
     }
 
     /** One spelling for each place. Only a host's name has no letter case. */
-    private static String placeOf(String place, Wiring wiring) {
-        if (wiring.isDialledIn()) {
-            return wiring.link().toString();
+    private static String placeOf(String place, BusSettings settings) {
+        if (settings.isDialledIn()) {
+            return settings.link().toString();
         }
-        return wiring.isSerial() ? place : place.toLowerCase(Locale.ROOT);
+        return settings.isSerial() ? place : place.toLowerCase(Locale.ROOT);
     }
 
     /** Whoever sets {@code echo} may have a unit that ignores a read of register 0, or acts on it. */
-    private static Checks checks(Wiring wiring, AddressOptions options) {
-        if (wiring.hasTransactionIds()) {
+    private static Checks checks(BusSettings settings, AddressOptions options) {
+        if (settings.hasTransactionIds()) {
             return new Checks(0, false);
         }
-        String usual =
-                wiring.detectsEcho() ? "0" : wiring.hasSerialFrames() ? OPTIONAL : String.valueOf(Check.LAST_REGISTER);
+        String usual = settings.detectsEcho()
+                ? "0"
+                : settings.hasSerialFrames() ? OPTIONAL : String.valueOf(CheckRead.LAST_REGISTER);
         String check = options.word("check", usual, OPTIONAL + "|\\d+", "a holding register's address, or optional");
         if (!check.equals(OPTIONAL)) {
-            return new Checks(options.number("a register to check", check, Check.LAST_REGISTER), false);
+            return new Checks(options.number("a register to check", check, CheckRead.LAST_REGISTER), false);
         }
-        if (wiring.detectsEcho()) {
+        if (settings.detectsEcho()) {
             throw options.bad("has check=optional, so no read can detect an echo, and it needs echo=yes or echo=no");
         }
-        return new Checks(Check.LAST_REGISTER, true);
+        return new Checks(CheckRead.LAST_REGISTER, true);
     }
 
     private static long strayTicket(AddressOptions options) {

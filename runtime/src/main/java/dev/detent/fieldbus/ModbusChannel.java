@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * One Modbus unit, as a device that keeps no records and takes one command at a time. Detent therefore sends a ONCE
  * write at most once. Its questions are answered from a probe or a mailbox, if the address declares one.
  */
-final class ModbusChannel implements Channel, Station, Mailbox.Owner {
+final class ModbusChannel implements Channel, BusUnit, ControllerMailbox.Owner {
 
-    private enum Stage {
+    private enum Phase {
         DETACHED,
         DIALING,
         IDENTIFYING,
@@ -47,8 +47,8 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
     private final ModbusAddress address;
     private final Bus bus;
     private final Runnable onClosed;
-    private final @Nullable Mailbox mailbox;
-    private Stage stage = Stage.DETACHED;
+    private final @Nullable ControllerMailbox mailbox;
+    private Phase phase = Phase.DETACHED;
     private Purpose purpose = Purpose.NONE;
     private long wakeAtNs = NEVER;
 
@@ -78,13 +78,13 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
         this.bus = bus;
         this.onClosed = onClosed;
         host = context.host();
-        mailbox = address.mailbox() == ModbusAddress.NO_MAILBOX ? null : new Mailbox(context, address, this);
+        mailbox = address.mailbox() == ModbusAddress.NO_MAILBOX ? null : new ControllerMailbox(context, address, this);
     }
 
     @Override
     public void connect() {
         leave();
-        stage = Stage.DIALING;
+        phase = Phase.DIALING;
         bus.attach(this);
         wakeBy(host.nowNs());
     }
@@ -102,12 +102,12 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
 
     @Override
     public boolean isDialledByDevice() {
-        return address.wiring().isDialledIn();
+        return address.settings().isDialledIn();
     }
 
     @Override
     public boolean send(Attempt attempt) {
-        if (stage != Stage.READY || probe != null) {
+        if (phase != Phase.READY || probe != null) {
             return false;
         }
         if (purpose != Purpose.NONE) {
@@ -145,7 +145,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
 
     @Override
     public boolean ask(Query query) {
-        if (stage != Stage.READY) {
+        if (phase != Phase.READY) {
             return false;
         }
         if (mailbox != null && isPost(query)) {
@@ -178,12 +178,12 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
     @Override
     public long onTime() {
         wakeAtNs = NEVER;
-        if (stage == Stage.DIALING && bus.connect(this)) {
+        if (phase == Phase.DIALING && bus.connect(this)) {
             greet();
-        } else if (stage != Stage.DIALING && stage != Stage.DETACHED && bus.awaitsCall()) {
+        } else if (phase != Phase.DIALING && phase != Phase.DETACHED && bus.awaitsCall()) {
             onDetached(Reason.NO_REPLY, "the converter's connection was dropped, and it has yet to dial in again");
         }
-        long dueNs = stage == Stage.DETACHED ? NEVER : Math.min(bus.onTime(this), runErrands());
+        long dueNs = phase == Phase.DETACHED ? NEVER : Math.min(bus.onTime(this), sendOwnRequests());
         wakeAtNs = Math.min(wakeAtNs, Math.min(dueNs, bus.closeIfIdle()));
         return wakeAtNs;
     }
@@ -275,7 +275,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
         onDetached(Reason.NO_REPLY, cause);
     }
 
-    private boolean post(Mailbox box, Attempt attempt) {
+    private boolean post(ControllerMailbox box, Attempt attempt) {
         boolean posted = box.post(attempt);
         commandedOn = posted ? bus.session() : commandedOn;
         return posted;
@@ -306,8 +306,8 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
     }
 
     /** Sends the requests that are the channel's own. The bus wakes it when its turn comes. */
-    private long runErrands() {
-        if (purpose != Purpose.NONE || stage == Stage.DETACHED || stage == Stage.DIALING) {
+    private long sendOwnRequests() {
+        if (purpose != Purpose.NONE || phase == Phase.DETACHED || phase == Phase.DIALING) {
             return NEVER;
         }
         IdentityRegisters registers = address.identity();
@@ -348,7 +348,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
         if (address.identity() == null) {
             open();
         } else {
-            stage = Stage.IDENTIFYING;
+            phase = Phase.IDENTIFYING;
             identityDue = true;
         }
     }
@@ -358,7 +358,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
         identifiedOn = bus.session();
         if (exception != Pdu.NO_EXCEPTION) {
             onDetached(Reason.NO_REPLY, "its identity cannot be read: the device answered with exception " + exception);
-        } else if (stage == Stage.IDENTIFYING) {
+        } else if (phase == Phase.IDENTIFYING) {
             identity = IdentityRegisters.nameOf(registers);
             open();
         } else if (!identity.equals(IdentityRegisters.nameOf(registers))) {
@@ -368,7 +368,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
 
     private void open() {
         if (mailbox != null) {
-            stage = Stage.OPENING_MAILBOX;
+            phase = Phase.OPENING_MAILBOX;
             mailbox.open();
         } else {
             onReady(profile());
@@ -376,7 +376,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
     }
 
     private void onReady(Profile profile) {
-        stage = Stage.READY;
+        phase = Phase.READY;
         context.connected(profile);
     }
 
@@ -419,7 +419,7 @@ final class ModbusChannel implements Channel, Station, Mailbox.Owner {
 
     private void leave() {
         bus.detach(this);
-        stage = Stage.DETACHED;
+        phase = Phase.DETACHED;
         purpose = Purpose.NONE;
         probe = null;
         identityDue = false;

@@ -27,13 +27,13 @@ public final class ModbusDriver implements Driver {
 
     /** Whether a unit is behind a converter that dials in. */
     public static boolean dialsIn(Address address) {
-        return reaches(address) && ModbusAddress.of(address).wiring().isDialledIn();
+        return reaches(address) && ModbusAddress.of(address).settings().isDialledIn();
     }
 
     /** How long the pauses that an address asks for keep a first command waiting, if its unit has the line to itself. */
     public static Duration pausesOf(Address address) {
         ModbusAddress parsed = ModbusAddress.of(address);
-        Wiring.Pacing pacing = parsed.wiring().pacing();
+        BusSettings.Pacing pacing = parsed.settings().pacing();
         return Duration.ofNanos(pacing.settleNs() + parsed.openingRequests() * pacing.pauseNs());
     }
 
@@ -51,7 +51,7 @@ public final class ModbusDriver implements Driver {
     @Override
     public void check(Address address, DriverHost host) {
         ModbusAddress parsed = ModbusAddress.of(address);
-        host.checkLink(parsed.wiring().link());
+        host.checkLink(parsed.settings().link());
         Shared shared = byPlace.get(parsed.place());
         for (ModbusAddress other : shared == null ? List.<ModbusAddress>of() : shared.units) {
             // The same unit is one that is being given other settings.
@@ -66,9 +66,9 @@ public final class ModbusDriver implements Driver {
         ModbusAddress parsed = ModbusAddress.of(address);
         Shared shared = byPlace.compute(
                 parsed.place(),
-                (place, known) -> known != null && known.bus.wiring().equals(parsed.wiring())
+                (place, known) -> known != null && known.bus.settings().equals(parsed.settings())
                         ? known
-                        : new Shared(new Bus(context.host(), parsed.wiring()), new ArrayList<>()));
+                        : new Shared(new Bus(context.host(), parsed.settings()), new ArrayList<>()));
         shared.units.add(parsed);
         return new ModbusChannel(context, parsed, shared.bus, () -> {
             shared.units.remove(parsed);
@@ -79,7 +79,7 @@ public final class ModbusDriver implements Driver {
     }
 
     private static void checkNeighbour(Address address, ModbusAddress parsed, ModbusAddress other) {
-        if (!other.wiring().equals(parsed.wiring())) {
+        if (!other.settings().equals(parsed.settings())) {
             throw new IllegalArgumentException("'" + address + "' shares a line with a unit that is already open: give"
                     + " both the same scheme, serial settings, settle, gap, idle, connection, quiet, echo and"
                     + " ignore=transaction-id");
@@ -91,6 +91,6 @@ public final class ModbusDriver implements Driver {
     }
 
     private static boolean isAnonymous(ModbusAddress address) {
-        return address.wiring().hasSerialFrames() && address.quirks().contains(Quirk.UNIT_ID);
+        return address.settings().hasSerialFrames() && address.quirks().contains(Quirk.UNIT_ID);
     }
 }

@@ -9,13 +9,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one unit in step when its replies have no transaction id: a request waits, behind {@link Check}s, until no
- * older reply can be taken for its own.
+ * Keeps one unit's replies matched to its requests when they have no transaction id. A request waits, behind harmless
+ * {@link CheckRead}s, until no older reply can be taken for its own.
  *
- * <p>What is owed to this host is known exactly. What is owed to others, at the start or after a reply that nobody asked
- * for, is not. The unit is then opened with a holding read and two input reads, which must be answered with nothing in
- * between. No part of that sequence is also its start, so it cannot be mistaken for itself shifted by older replies.
- * And silence is always followed by a holding read, so a host that gets no answers never leaves that sequence owed.
+ * <p>This host knows exactly which replies the unit still owes it. It does not know what the unit owes to others, such
+ * as an earlier process, either at the start or after a reply that nobody asked for. In those cases the unit is first
+ * <i>opened</i>: it is sent a holding read and two input reads, which must be answered with nothing in between. No
+ * later part of that sequence looks like its start, so older replies cannot shift it and still pass. A silence is
+ * always followed by a holding read, so a host that gets no answers never leaves that sequence owed to its successor.
  */
 final class Synchronizer {
     static final int OPENING_CHECKS = 3;
@@ -26,8 +27,8 @@ final class Synchronizer {
     private static final int PAIR_REPLY_LENGTH = 6;
 
     private final OwedReplies owed = new OwedReplies();
-    private final Set<Check> answered = EnumSet.noneOf(Check.class);
-    private final Set<Check> ignored = EnumSet.noneOf(Check.class);
+    private final Set<CheckRead> answered = EnumSet.noneOf(CheckRead.class);
+    private final Set<CheckRead> ignored = EnumSet.noneOf(CheckRead.class);
     private int openingPassed;
     private int openingTried;
     private boolean pairTried;
@@ -41,8 +42,8 @@ final class Synchronizer {
     /** Whether a reply that nobody asked for has come since the last request. */
     private boolean disturbed;
 
-    // The last request. It is no check if it is a station's own.
-    private @Nullable Check check;
+    // The last request. It is no check if it is a unit's own.
+    private @Nullable CheckRead check;
     private int functionCode;
     private int replyLength;
 
@@ -77,36 +78,36 @@ final class Synchronizer {
 
     /** What must be sent before a request whose normal reply has this length, or null if it may go now. */
     @Nullable
-    Check checkBefore(int nextCode, int length) {
-        if (ignored.contains(Check.HOLDING)) {
+    CheckRead checkBefore(int nextCode, int length) {
+        if (ignored.contains(CheckRead.HOLDING)) {
             return relyOnSilence();
         }
         if (!isOpen()) {
-            return openingPassed == 0 || ignored.contains(Check.INPUT) ? Check.HOLDING : Check.INPUT;
+            return openingPassed == 0 || ignored.contains(CheckRead.INPUT) ? CheckRead.HOLDING : CheckRead.INPUT;
         }
         if (!owed.has(nextCode, Pdu.EXCEPTION_LENGTH)) {
             return null;
         }
         if (silent || nextCode == READ_INPUT.code()) {
-            return Check.HOLDING;
+            return CheckRead.HOLDING;
         }
-        if (!ignored.contains(Check.INPUT)) {
-            return Check.INPUT;
+        if (!ignored.contains(CheckRead.INPUT)) {
+            return CheckRead.INPUT;
         }
-        return nextCode == READ_HOLDING.code() ? checkByLength(length) : Check.HOLDING;
+        return nextCode == READ_HOLDING.code() ? checkByLength(length) : CheckRead.HOLDING;
     }
 
-    void onSent(@Nullable Check sentCheck, int sentCode, int length) {
+    void onSent(@Nullable CheckRead sentCheck, int sentCode, int length) {
         check = sentCheck;
         functionCode = sentCode;
         checksHaveLengths = check == null ? checksHaveLengths : length != Pdu.ANY_LENGTH;
         replyLength = length;
         disturbed = false;
-        pairTried = check != null && (pairTried || check == Check.HOLDING_PAIR);
+        pairTried = check != null && (pairTried || check == CheckRead.HOLDING_PAIR);
         openingTried = check == null ? 0 : openingTried;
     }
 
-    /** Returns whether the wait is over. A station's request has had its own reply only if the unit is still open. */
+    /** Returns whether the wait is over. A unit's request has had its own reply only if the unit is still open. */
     boolean onFittingReply(int length) {
         boolean own = !owed.pass(functionCode, length);
         silent = false;
@@ -124,7 +125,7 @@ final class Synchronizer {
             openingPassed += disturbed ? 0 : 1;
         }
         if (isOpen()) {
-            answered.add(Check.HOLDING);
+            answered.add(CheckRead.HOLDING);
             answered.add(check);
         }
         return true;
@@ -132,8 +133,8 @@ final class Synchronizer {
 
     /** An owed reply is not struck off here, because an echo that comes late looks just like one. */
     void onOtherReply(int code, int length) {
-        boolean onlySlow = (code == READ_INPUT.code() && ignored.remove(Check.INPUT))
-                || (code == READ_HOLDING.code() && ignored.remove(Check.HOLDING));
+        boolean onlySlow = (code == READ_INPUT.code() && ignored.remove(CheckRead.INPUT))
+                || (code == READ_HOLDING.code() && ignored.remove(CheckRead.HOLDING));
         if (onlySlow || !isOpen() || !owed.has(code, length)) {
             disturbed = true;
             reopen();
@@ -146,11 +147,11 @@ final class Synchronizer {
      * @param optional whether that goes for all checks, and not only for the input read
      */
     boolean onSilence(boolean optional) {
-        Check last = check;
+        CheckRead last = check;
         if (last == null
                 || disturbed
                 || answered.contains(last)
-                || !(optional || (last == Check.INPUT && checksHaveLengths))) {
+                || !(optional || (last == CheckRead.INPUT && checksHaveLengths))) {
             onAbandoned();
             return false;
         }
@@ -171,18 +172,18 @@ final class Synchronizer {
     }
 
     /** Only lengths are left to tell replies apart. An exception has none, so one that is owed is waited out. */
-    private @Nullable Check checkByLength(int length) {
-        if (ignored.contains(Check.HOLDING_PAIR) || !checksHaveLengths) {
+    private @Nullable CheckRead checkByLength(int length) {
+        if (ignored.contains(CheckRead.HOLDING_PAIR) || !checksHaveLengths) {
             return relyOnSilence();
         }
         if (pairTried && (length == Pdu.ANY_LENGTH || !owed.has(READ_HOLDING.code(), length))) {
             return null;
         }
-        return pairTried && length == PAIR_REPLY_LENGTH ? Check.HOLDING : Check.HOLDING_PAIR;
+        return pairTried && length == PAIR_REPLY_LENGTH ? CheckRead.HOLDING : CheckRead.HOLDING_PAIR;
     }
 
     /** The unit answers no check that could prove more than the quiet time has. */
-    private @Nullable Check relyOnSilence() {
+    private @Nullable CheckRead relyOnSilence() {
         owed.clear();
         openingPassed = OPENING_CHECKS;
         return null;

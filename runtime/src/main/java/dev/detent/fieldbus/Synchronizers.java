@@ -10,17 +10,17 @@ final class Synchronizers implements Framing.Tracker {
     /** Stands for the units that answer under any id that is not another's. They keep their order together. */
     private static final int ANONYMOUS = -1;
 
-    private final Wiring wiring;
+    private final BusSettings settings;
     private final Int2ObjectHashMap<Synchronizer> byUnit = new Int2ObjectHashMap<>();
 
-    Synchronizers(Wiring wiring) {
-        this.wiring = wiring;
+    Synchronizers(BusSettings settings) {
+        this.settings = settings;
     }
 
     /** Null if the unit needs none, because its replies have transaction ids or it sends none. */
     @Nullable
     Synchronizer of(ModbusAddress address) {
-        if (wiring.hasTransactionIds() || address.isBroadcast()) {
+        if (settings.hasTransactionIds() || address.isBroadcast()) {
             return null;
         }
         int source = address.quirks().contains(Quirk.UNIT_ID) ? ANONYMOUS : address.unit();

@@ -3,8 +3,12 @@ package dev.detent.handler;
 import dev.detent.api.Key;
 import org.agrona.DirectBuffer;
 
-/** One command, as its handler sees it. It and its payload are valid only until the handler returns. */
+/**
+ * One command, as its handler or probe sees it. It, its payload and its state are valid only on the device's thread,
+ * and only until the handler returns.
+ */
 public interface Call extends Reply {
+    /** The name of the command's stream. */
     String stream();
 
     /** The key of a ONCE command, or {@link Key#NONE}. May allocate. */
@@ -13,6 +17,7 @@ public interface Call extends Reply {
     /** The payload: its length is the buffer's {@code capacity()}. Check that before you act, and reject a bad one. */
     DirectBuffer payload();
 
+    /** The device's journaled memory. */
     State state();
 
     /**

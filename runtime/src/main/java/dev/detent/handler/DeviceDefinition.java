@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** What a device can do, and its limits. Immutable, and checked when built. */
+/**
+ * What a device can do, and its limits, made and explained by its {@link Builder}. Immutable, and checked when built.
+ */
 public record DeviceDefinition(
         List<ServedOperation> operations,
         Records records,
@@ -53,7 +55,10 @@ public record DeviceDefinition(
         return new Builder();
     }
 
-    /** Starts from the defaults. {@link Commit} explains the four kinds of operation. */
+    /**
+     * Starts from the defaults, and is for one thread. {@link Commit} explains the four kinds of operation, of which a
+     * device has 1 to 256 in all.
+     */
     public static final class Builder {
         private final List<ServedOperation> operations = new ArrayList<>();
         private String identity = "";
@@ -73,23 +78,30 @@ public record DeviceDefinition(
 
         private Builder() {}
 
+        /** Adds an operation that changes nothing. */
         public Builder read(String name, Handler handler) {
             return add(new ServedOperation(name, Commit.READ, handler, null));
         }
 
+        /** Adds an operation that sets a target state, and may run again. */
         public Builder repeatable(String name, Handler handler) {
             return add(new ServedOperation(name, Commit.REPEATABLE, handler, null));
         }
 
-        /** The handler must have no effect outside {@link Call#state}: after a crash it may be called again. */
+        /**
+         * Adds a ONCE operation whose handler has no effect outside {@link Call#state}. After a crash it may be called
+         * again.
+         */
         public Builder atomic(String name, Handler handler) {
             return add(new ServedOperation(name, Commit.ATOMIC, handler, null));
         }
 
+        /** Adds a ONCE operation that acts on hardware. If a crash interrupts it, its key stays UNKNOWN. */
         public Builder guarded(String name, Handler handler) {
             return add(new ServedOperation(name, Commit.GUARDED, handler, null));
         }
 
+        /** Adds a ONCE operation that acts on hardware. If a crash interrupts it, the probe says what happened. */
         public Builder guarded(String name, Handler handler, Probe probe) {
             return add(new ServedOperation(name, Commit.GUARDED, handler, probe));
         }
@@ -108,32 +120,39 @@ public record DeviceDefinition(
             return this;
         }
 
+        /** How long the device remembers keys. The default is {@link Records#DURABLE}. */
         public Builder records(Records kind) {
             records = kind;
             return this;
         }
 
+        /** The length of {@link State}: 256 by default, and at most 65,536. */
         public Builder stateBytes(int bytes) {
             stateBytes = bytes;
             return this;
         }
 
+        /** The longest payload that is taken: 256 bytes by default, and at most 65,536. */
         public Builder maxPayload(int bytes) {
             maxPayload = bytes;
             return this;
         }
 
+        /** The longest result that a handler may give: 256 bytes by default, and 8 to 65,536. */
         public Builder maxResult(int bytes) {
             maxResult = bytes;
             return this;
         }
 
-        /** How many streams the device may ever have: none is dropped, because its floor must not be. */
+        /**
+         * How many streams the device serves at once: 16 by default. A stream keeps its place until a host retires it.
+         */
         public Builder maxStreams(int streams) {
             maxStreams = streams;
             return this;
         }
 
+        /** How many keys a stream remembers: 1,024 by default, and at most 65,536. */
         public Builder keysPerStream(int keys) {
             keysPerStream = keys;
             return this;
@@ -176,6 +195,7 @@ public record DeviceDefinition(
             return this;
         }
 
+        /** Throws {@link IllegalArgumentException} for a limit that is out of range, or two operations of one name. */
         public DeviceDefinition build() {
             return new DeviceDefinition(
                     operations,

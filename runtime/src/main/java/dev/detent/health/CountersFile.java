@@ -15,7 +15,10 @@ import java.util.Map;
 import org.agrona.IoUtil;
 import org.agrona.concurrent.status.CountersReader;
 
-/** The file in which a host or device publishes its numbers, so that another process can read them. */
+/**
+ * The file in which a host or device publishes its numbers ten times a second, so that another process can read them.
+ * Any thread may read it, and that never holds up the runtime.
+ */
 public final class CountersFile {
     private CountersFile() {}
 

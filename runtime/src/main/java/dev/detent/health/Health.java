@@ -23,6 +23,7 @@ public record Health(Map<Metric, Long> readings) {
         return named(name).mapToLong(Map.Entry::getValue).sum();
     }
 
+    /** The count since the runtime started, or 0 if its side does not keep it. */
     public long get(Counter counter) {
         return get(counter.label());
     }
@@ -68,6 +69,7 @@ public record Health(Map<Metric, Long> readings) {
         return stalls(stallAfter());
     }
 
+    /** Like {@link #stalls()}, with another limit in place of {@link #stallAfter}. */
     public List<Stall> stalls(Duration after) {
         return named(MetricNames.STALLED)
                 .map(reading -> stall(reading.getKey(), reading.getValue()))

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Names one number.
+ * Names one number of a {@link Health}. Immutable.
  *
  * @param tags such as {@code device}, {@code stream} or {@code reason}
  * @param cumulative whether it only grows while the process lives

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
  * Shows a runtime's metrics in Micrometer, which the application supplies: {@code new
  * MicrometerBinder(detent::health).bindTo(registry)}. Each is named {@code detent.} and its own name, with dots for
  * underscores. One that appears or goes later is registered or removed when the others are next read. No meter has a tag
- * for a device or stream, unless {@link #perDevice} asks for that.
+ * for a device or stream, unless {@link #perDevice} asks for that. Any thread may use it.
  */
 public final class MicrometerBinder implements MeterBinder {
     private static final long READING_LASTS_NS = TimeUnit.MILLISECONDS.toNanos(100);

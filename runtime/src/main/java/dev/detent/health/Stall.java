@@ -3,7 +3,12 @@ package dev.detent.health;
 import java.time.Duration;
 import java.util.Locale;
 
-/** Expected work that is not finishing. A name that does not apply to the stage is empty. For {@link Stage#IDENTITY}, the operation is the device that answers instead. */
+/**
+ * Expected work that is not finishing. Immutable. A name that does not apply to the stage is empty.
+ *
+ * @param operation for {@link Stage#IDENTITY}, the device that answers instead
+ * @param length how long the work has waited
+ */
 public record Stall(Stage stage, String device, String stream, String operation, Duration length) {
     @Override
     public String toString() {

@@ -54,7 +54,7 @@ class ModbusAddressTest extends Bench {
         assertEquals(7, address.unit());
         assertEquals(
                 "serial:/dev/ttyUSB0?baud=9600&parity=even&data=8&stop=1",
-                address.wiring().link().toString());
+                address.settings().link().toString());
     }
 
     @Test

@@ -50,7 +50,7 @@ class SynchronizerTest {
 
     /** Returns whether the wanted request was sent, and a reply believed. */
     private boolean takeTurn(ModbusRequest wanted, int faultPercent) {
-        Check check = synchronizer.checkBefore(
+        CheckRead check = synchronizer.checkBefore(
                 ModbusFunction.named(wanted.operation()).code(), replyLength(wanted));
         ModbusRequest request = check == null ? wanted : check.fill(new ModbusRequest(), 0);
         synchronizer.onSent(check, ModbusFunction.named(request.operation()).code(), replyLength(request));

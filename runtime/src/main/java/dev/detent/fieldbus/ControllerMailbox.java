@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The host's side of the mailbox convention in docs/modbus-mailbox.md, which makes a controller a device with a window of one
  * key. Each connection opens a new session, and so fences every frame sent before (R2). Whatever goes wrong ends the
- * connection, and the next one's {@link Receipt} tells the truth.
+ * connection, and the next one's {@link MailboxReceipt} tells the truth.
  */
-final class Mailbox {
+final class ControllerMailbox {
     /** The channel that a mailbox speaks through. */
     interface Owner {
         /** Returns true once the request is on its way. */
@@ -38,8 +38,8 @@ final class Mailbox {
         void onMailboxTrouble(String cause);
     }
 
-    private static final int REQUEST_REGISTERS = Receipt.HEADER_REGISTERS + ModbusRequest.MAX_POSTED;
-    static final int MAX_ADDRESS = 0x10000 - REQUEST_REGISTERS - Receipt.REGISTERS;
+    private static final int REQUEST_REGISTERS = MailboxReceipt.HEADER_REGISTERS + ModbusRequest.MAX_POSTED;
+    static final int MAX_ADDRESS = 0x10000 - REQUEST_REGISTERS - MailboxReceipt.REGISTERS;
 
     private static final long SHORTEST_PAUSE_NS = 500_000;
     private static final long LONGEST_PAUSE_NS = 50_000_000;
@@ -79,7 +79,7 @@ final class Mailbox {
     private final Owner owner;
     private final ModbusRequest read = new ModbusRequest();
     private final ModbusRequest write = new ModbusRequest();
-    private final Receipt receipt = new Receipt();
+    private final MailboxReceipt receipt = new MailboxReceipt();
     private @Nullable Attempt posted;
     private Step step = Step.LOOKING;
     private long epoch;
@@ -89,12 +89,12 @@ final class Mailbox {
     private long writtenNs;
     private long readAtNs;
 
-    Mailbox(ChannelContext context, ModbusAddress address, Owner owner) {
+    ControllerMailbox(ChannelContext context, ModbusAddress address, Owner owner) {
         this.address = address;
         this.context = context;
         this.owner = owner;
         host = context.host();
-        read.readHolding(address.mailbox() + REQUEST_REGISTERS, Receipt.REGISTERS);
+        read.readHolding(address.mailbox() + REQUEST_REGISTERS, MailboxReceipt.REGISTERS);
     }
 
     void open() {
@@ -168,7 +168,8 @@ final class Mailbox {
             // It is as long as a post, so that a device which stores only a part of one is found out before it matters.
             owner.send(withZeros(startWrite(0, 0), ModbusRequest.MAX_POSTED));
         } else if (step == Step.CLEARING) {
-            owner.send(withZeros(write.writeRegisters(address.mailbox()), REQUEST_REGISTERS + Receipt.REGISTERS));
+            owner.send(
+                    withZeros(write.writeRegisters(address.mailbox()), REQUEST_REGISTERS + MailboxReceipt.REGISTERS));
         } else if (!isIdle() && host.nowNs() < readAtNs) {
             return readAtNs;
         } else if (!isIdle()) {

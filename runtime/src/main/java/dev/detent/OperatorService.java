@@ -14,8 +14,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.SleepingIdleStrategy;
 
-/** Serves what an {@link Operator} leaves in the mailbox of a running host's journal. */
-final class OperatorDesk implements AutoCloseable {
+/**
+ * Serves what an {@link Operator} leaves in the mailbox of a running host's journal, each request on a thread of its
+ * own.
+ */
+final class OperatorService implements AutoCloseable {
     private static final Duration ROUND = Duration.ofMillis(100);
     private static final Duration LAST_ANSWERS = Duration.ofSeconds(5);
 
@@ -28,7 +31,7 @@ final class OperatorDesk implements AutoCloseable {
     });
     private final AgentThread thread;
 
-    OperatorDesk(Host host, Mailbox mailbox) {
+    OperatorService(Host host, Mailbox mailbox) {
         this.host = host;
         this.mailbox = mailbox;
         thread = new AgentThread("detent-mailbox", true, this::look, new SleepingIdleStrategy(ROUND.toNanos()));

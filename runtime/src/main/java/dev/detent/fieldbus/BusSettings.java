@@ -18,7 +18,7 @@ import java.util.random.RandomGenerator;
  * @param baud 0 unless the link is a serial port
  * @param quietNs how long a serial line is left to a late reply after a timeout
  */
-record Wiring(
+record BusSettings(
         Scheme scheme, Address link, int baud, long quietNs, Echo echo, boolean ignoresTransaction, Pacing pacing) {
     /**
      * What a device needs between its connections and requests.
@@ -64,7 +64,7 @@ record Wiring(
     private static final List<String> DIRECTION_SETTINGS = List.of("rs485", "rts", "rts-before", "rts-after");
 
     /** The place is a serial port's path, {@code //HOST:PORT} or {@code dial-in:REGISTRATION}. */
-    static Wiring of(Scheme scheme, String place, boolean ignoresTransaction, AddressOptions options) {
+    static BusSettings of(Scheme scheme, String place, boolean ignoresTransaction, AddressOptions options) {
         String baud = scheme.isSerial() ? options.word("baud", "19200", "[1-9]\\d{0,7}", "a number above 0") : "0";
         String settings = scheme.isSerial()
                 ? "?baud=" + baud + portSettings(scheme, options)
@@ -79,7 +79,7 @@ record Wiring(
             }
             link = Registration.linkOf(place.substring(Registration.PREFIX.length()), options);
         }
-        return new Wiring(
+        return new BusSettings(
                 scheme,
                 link,
                 Integer.parseInt(baud),

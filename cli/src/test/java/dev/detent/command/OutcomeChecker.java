@@ -12,7 +12,7 @@ import java.util.TreeSet;
  * Holds what hosts printed against what happened in the world. Each key's argument is its number, so the effects file
  * says how often it ran. The number also decides its operation, and each operation has a stream of its name.
  */
-final class Witness {
+final class OutcomeChecker {
     private static final List<String> OPERATIONS = List.of("dispense", "pulse", "add");
     private static final String NEWS = "later news: ";
 

@@ -3,7 +3,7 @@ package dev.detent.fieldbus;
 import dev.detent.modbus.ModbusRequest;
 
 /** A harmless read that Detent sends only to see where a unit's replies have got to. Any answer to it will do. */
-enum Check {
+enum CheckRead {
     HOLDING,
     /** Its reply has another function than the first's, also if it is an exception. */
     INPUT,

@@ -9,7 +9,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** The registers in which a controller says what became of the last command that its mailbox took, as last read. */
-final class Receipt {
+final class MailboxReceipt {
     /** Epoch, session, ticket and check, as a request also starts. */
     static final int HEADER_REGISTERS = 10;
 

@@ -15,8 +15,8 @@ import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 
-/** Sends batches from one process to another, kills one of them in each, and lets a {@link Witness} judge. */
-final class Ordeal {
+/** Sends batches from one process to another, kills one of them in each, and lets an {@link OutcomeChecker} judge. */
+final class CrashRounds {
     private static final int LINES = 240;
     private static final int REPEATED_LINES = 12;
     private static final List<String> POINTS =
@@ -27,17 +27,17 @@ final class Ordeal {
         void strike() throws IOException;
     }
 
-    final Witness witness = new Witness();
+    final OutcomeChecker checker = new OutcomeChecker();
     Aftermath aftermath = () -> {};
 
-    private final Site site;
+    private final DeviceProcess site;
     private final KeyKind keys;
     private final Path batch;
     private final SplittableRandom random;
     private final Map<String, Integer> tally = new TreeMap<>();
     private long lowestOpenKey = 1;
 
-    Ordeal(Site site, Path temp, KeyKind keys, long seed) {
+    CrashRounds(DeviceProcess site, Path temp, KeyKind keys, long seed) {
         this.keys = keys;
         this.site = site;
         batch = temp.resolve("batch");
@@ -95,19 +95,19 @@ final class Ordeal {
     /** Runs what is left undisturbed. Nothing may then be open. */
     void finish() throws IOException {
         settle();
-        long end = witness.highestExecuted() + LINES;
+        long end = checker.highestExecuted() + LINES;
         try (Child host = startBatch()) {
-            witness.hear(host.await(), site.effects());
+            checker.hear(host.await(), site.effects());
         }
         settle();
-        witness.check(LongStream.range(1, end).allMatch(witness::heardExecuted), "never ran", "some key");
+        checker.check(LongStream.range(1, end).allMatch(checker::heardExecuted), "never ran", "some key");
         Cli.Run verified = Cli.run("journal", "verify", site.hostJournal);
-        witness.check(verified.status() == 0, "damaged", verified);
+        checker.check(verified.status() == 0, "damaged", verified);
     }
 
     @Override
     public String toString() {
-        return witness.executedCount() + " keys, " + witness.violations.size() + " violations, " + tally;
+        return checker.executedCount() + " keys, " + checker.violations.size() + " violations, " + tally;
     }
 
     /** From a little before the first key that has not run, to well past the last that has. */
@@ -118,8 +118,8 @@ final class Ordeal {
         LongStream late = text && first > 1 ? random.longs(REPEATED_LINES, 1, first) : LongStream.empty();
         Files.write(
                 batch,
-                LongStream.concat(late, LongStream.range(first, witness.highestExecuted() + LINES))
-                        .mapToObj(key -> Witness.line(key, keys))
+                LongStream.concat(late, LongStream.range(first, checker.highestExecuted() + LINES))
+                        .mapToObj(key -> OutcomeChecker.line(key, keys))
                         .toList());
         int inFlight = 1 << random.nextInt(7);
         return Child.start(site.host(
@@ -146,13 +146,13 @@ final class Ordeal {
     }
 
     private void conclude(Cli.Run sent) throws IOException {
-        witness.check(List.of(0, 10, 11, 137).contains(sent.status()), "the host failed", sent.err());
-        witness.hear(sent, site.effects());
+        checker.check(List.of(0, 10, 11, 137).contains(sent.status()), "the host failed", sent.err());
+        checker.hear(sent, site.effects());
         // Otherwise the next batch meets the doubt head on.
         if (random.nextInt(3) > 0) {
             settle();
         }
-        while (witness.heardExecuted(lowestOpenKey)) {
+        while (checker.heardExecuted(lowestOpenKey)) {
             lowestOpenKey++;
         }
     }
@@ -160,22 +160,26 @@ final class Ordeal {
     private void settle() throws IOException {
         Cli.Run reconciled = Cli.run(site.host("reconcile"));
         Map<Long, Long> effects = site.effects();
-        witness.checkSettled(reconciled, effects, site.register());
+        checker.checkSettled(reconciled, effects, site.register());
         for (JsonNode said : reconciled.json()) {
             count("reconciled as " + said.get("outcome").asText());
-            if (said.get("outcome").asText().equals("UNKNOWN") && witness.violations.isEmpty()) {
-                resolve(Witness.keyOf(said), effects.containsKey(Witness.keyOf(said)));
+            if (said.get("outcome").asText().equals("UNKNOWN") && checker.violations.isEmpty()) {
+                resolve(OutcomeChecker.keyOf(said), effects.containsKey(OutcomeChecker.keyOf(said)));
             }
         }
     }
 
     private void resolve(long key, boolean ran) throws IOException {
-        Cli.Run again = Cli.run(site.host("send", "--key", Witness.nameOf(key, keys), "pulse", key));
-        witness.check(again.status() == 11, "no longer UNKNOWN", again);
+        Cli.Run again = Cli.run(site.host("send", "--key", OutcomeChecker.nameOf(key, keys), "pulse", key));
+        checker.check(again.status() == 11, "no longer UNKNOWN", again);
         Cli.Run resolved = Cli.run(
-                "resolve", "--journal", site.hostJournal, Witness.nameOf(key, keys), ran ? "executed" : "not-executed");
-        witness.check(resolved.status() == 0, "not resolved", resolved);
-        witness.hear(Cli.run(site.host("reconcile")), site.effects());
+                "resolve",
+                "--journal",
+                site.hostJournal,
+                OutcomeChecker.nameOf(key, keys),
+                ran ? "executed" : "not-executed");
+        checker.check(resolved.status() == 0, "not resolved", resolved);
+        checker.hear(Cli.run(site.host("reconcile")), site.effects());
     }
 
     private void count(String event) {

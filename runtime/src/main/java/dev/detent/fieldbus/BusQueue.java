@@ -5,42 +5,42 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The units that wait for a bus. Writes, and the requests that Detent makes on their behalf, go ahead of the
- * application's reads. A unit can wait with one of each.
+ * The units that wait for a bus, in the order in which they get it. Writes, and the requests that Detent makes on their
+ * behalf, go ahead of the application's reads. A unit can hold one place for a read and one for anything else.
  */
-final class Turns {
+final class BusQueue {
     /** After this many have gone ahead of it one read goes, so that no flood of writes shuts reads out. */
     private static final int MOST_OVERTAKING = 4;
 
-    private final ArrayDeque<Station> urgent = new ArrayDeque<>();
-    private final ArrayDeque<Station> reads = new ArrayDeque<>();
+    private final ArrayDeque<BusUnit> urgent = new ArrayDeque<>();
+    private final ArrayDeque<BusUnit> reads = new ArrayDeque<>();
     private int overtaking;
 
     /** When the first in line was found not to have used its turn yet. */
     private long offeredNs = Channel.NEVER;
 
     /** A unit that already has such a place keeps it. */
-    void join(Station station, boolean isRead) {
-        ArrayDeque<Station> line = isRead ? reads : urgent;
-        if (!line.contains(station)) {
-            line.addLast(station);
-            if (isFirst(station, isRead)) {
+    void join(BusUnit unit, boolean isRead) {
+        ArrayDeque<BusUnit> line = isRead ? reads : urgent;
+        if (!line.contains(unit)) {
+            line.addLast(unit);
+            if (isFirst(unit, isRead)) {
                 renewOffer();
             }
         }
     }
 
-    boolean isFirst(Station station, boolean isRead) {
-        return readGoesNext() == isRead && first() == station;
+    boolean isFirst(BusUnit unit, boolean isRead) {
+        return readGoesNext() == isRead && first() == unit;
     }
 
     @Nullable
-    Station first() {
+    BusUnit first() {
         return (readGoesNext() ? reads : urgent).peekFirst();
     }
 
-    boolean has(Station station) {
-        return urgent.contains(station) || reads.contains(station);
+    boolean has(BusUnit unit) {
+        return urgent.contains(unit) || reads.contains(unit);
     }
 
     void removeFirst() {
@@ -50,9 +50,9 @@ final class Turns {
         renewOffer();
     }
 
-    void remove(Station station) {
-        urgent.remove(station);
-        reads.remove(station);
+    void remove(BusUnit unit) {
+        urgent.remove(unit);
+        reads.remove(unit);
     }
 
     void clear() {
@@ -60,11 +60,15 @@ final class Turns {
         reads.clear();
     }
 
+    /** The first in line has changed or could not send, so its chance to use the bus starts again. */
     void renewOffer() {
         offeredNs = Channel.NEVER;
     }
 
-    /** Offers the free bus to the first in line. Returns true if it had that offer in an earlier turn of the engine. */
+    /**
+     * Offers the free bus to the first in line. Returns true if it already had that offer in an earlier pass of the
+     * engine and sent nothing, which means that its command has ended meanwhile.
+     */
     boolean offerHasLapsed(long nowNs) {
         offeredNs = Math.min(offeredNs, nowNs);
         return nowNs > offeredNs;

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A device in a process of its own, which comes back at the same address, with a host's journal and a world. */
-final class Site implements AutoCloseable {
+final class DeviceProcess implements AutoCloseable {
     Path hostJournal;
     Path deviceJournal;
     List<String> hostOptions = List.of();
@@ -24,7 +24,7 @@ final class Site implements AutoCloseable {
     private final Path effects;
     private final String address = "tcp://127.0.0.1:" + freePort();
 
-    Site(Path temp) {
+    DeviceProcess(Path temp) {
         hostJournal = temp.resolve("host");
         deviceJournal = temp.resolve("device");
         effects = temp.resolve("effects");
