@@ -39,10 +39,10 @@
     <project.build.outputTimestamp>2027-01-04T00:00:00Z</project.build.outputTimestamp>
     <!-- What Agrona and Chronicle need of the JVM. -->
     <detent.jvm.flags>--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</detent.jvm.flags>
-    <!-- What a module leaves out of its Javadoc. -->
-    <internal.packages/>
     <!-- Tests tagged "system" need root or system packages; the "system" profile lets them in. -->
     <excludedGroups>system</excludedGroups>
+    <!-- The full compiler costs a short simulation more than it saves. -->
+    <simulator.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</simulator.jvm.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
 
@@ -160,6 +160,10 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <!-- Tests reach into internal packages, so they are compiled and run on the class path. -->
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -176,9 +180,6 @@
                   <manifest>
                     <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
                   </manifest>
-                  <manifestEntries>
-                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
-                  </manifestEntries>
                 </archive>
               </configuration>
             </execution>
@@ -211,8 +212,8 @@
           <configuration>
             <!-- A comment states a contract, and is left out where the name says it all. -->
             <doclint>all,-missing</doclint>
-            <excludePackageNames>${internal.packages}</excludePackageNames>
-            <legacyMode>true</legacyMode>
+            <!-- The plugin would also document what is exported only to Detent's other modules. -->
+            <excludePackageNames>*.bytes:*.frame:*.pdu:*.record:*.run:*.wire:*.chronicle:*.store:*.wal:*.client:*.ledger:*.limits:*.protocol</excludePackageNames>
             <detectOfflineLinks>false</detectOfflineLinks>
             <notimestamp>true</notimestamp>
             <quiet>true</quiet>
@@ -245,6 +246,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${detent.jvm.flags}</argLine>
+            <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
@@ -309,6 +311,7 @@
       <id>system</id>
       <properties>
         <excludedGroups>none()&amp;any()</excludedGroups>
+        <simulator.jvm.flags/>
       </properties>
     </profile>
     <!-- The formatter and Error Prone on all code, NullAway on the source alone. -->

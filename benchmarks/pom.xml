@@ -12,7 +12,6 @@
   <description>JMH benchmarks, and latency runs beside floors and peers.</description>
 
   <properties>
-    <module.name>dev.detent.benchmarks</module.name>
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.install.skip>true</maven.install.skip>

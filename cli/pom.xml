@@ -12,7 +12,6 @@
   <description>The detent command.</description>
 
   <properties>
-    <module.name>dev.detent.cli</module.name>
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <jackson.version>2.22.4</jackson.version>
@@ -119,6 +118,7 @@
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/maven/org.jctools/**</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>**/module-info.class</exclude>

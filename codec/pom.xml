@@ -11,11 +11,6 @@
   <artifactId>detent-codec</artifactId>
   <description>Wire and journal record schemas, framing and checksums.</description>
 
-  <properties>
-    <module.name>dev.detent.codec</module.name>
-    <internal.packages>dev.detent.bytes:dev.detent.frame:dev.detent.record:dev.detent.run:dev.detent.wire</internal.packages>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.agrona</groupId>

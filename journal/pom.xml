@@ -11,10 +11,6 @@
   <artifactId>detent-journal</artifactId>
   <description>A checksummed, segmented log on Chronicle Queue.</description>
 
-  <properties>
-    <module.name>dev.detent.journal</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.detent</groupId>
@@ -32,6 +28,26 @@
 
   <build>
     <plugins>
+      <!-- Chronicle Queue has no module name, so Maven leaves it on the class path. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>--add-reads=dev.detent.journal=ALL-UNNAMED</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <additionalOptions>--add-reads=dev.detent.journal=ALL-UNNAMED</additionalOptions>
+        </configuration>
+      </plugin>
       <!-- Every store has to pass the same contract, so its tests are shared, and so are the helpers of all tests. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

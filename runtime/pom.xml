@@ -11,11 +11,6 @@
   <artifactId>detent-runtime</artifactId>
   <description>The host, the device endpoint and their links.</description>
 
-  <properties>
-    <module.name>dev.detent.runtime</module.name>
-    <internal.packages>dev.detent.client:dev.detent.endpoint:dev.detent.engine:dev.detent.fieldbus:dev.detent.hotpath:dev.detent.ledger:dev.detent.protocol:dev.detent.window</internal.packages>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.detent</groupId>
@@ -67,6 +62,26 @@
 
   <build>
     <plugins>
+      <!-- HdrHistogram has no module name, so Maven leaves it on the class path. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>--add-reads=dev.detent.runtime=ALL-UNNAMED</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <additionalOptions>--add-reads=dev.detent.runtime=ALL-UNNAMED</additionalOptions>
+        </configuration>
+      </plugin>
       <!-- The oldest version that Detent starts with, and some that it refuses, for OldLibraryTest. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -11,11 +11,6 @@
   <artifactId>detent-simulator</artifactId>
   <description>A simulated device, a deterministic fault simulator and a test kit.</description>
 
-  <properties>
-    <module.name>dev.detent.simulator</module.name>
-    <internal.packages>dev.detent.matrix:dev.detent.scenario</internal.packages>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.detent</groupId>
@@ -29,4 +24,15 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${detent.jvm.flags} ${simulator.jvm.flags}</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -12,10 +12,6 @@
   <artifactId>detent-http</artifactId>
   <description>The driver for devices with an HTTP interface.</description>
 
-  <properties>
-    <module.name>dev.detent.http</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.detent</groupId>

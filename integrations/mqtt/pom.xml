@@ -12,10 +12,6 @@
   <artifactId>detent-mqtt</artifactId>
   <description>MQTT as a link, and a driver for devices that take commands on a topic.</description>
 
-  <properties>
-    <module.name>dev.detent.mqtt</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.detent</groupId>

@@ -12,10 +12,6 @@
   <artifactId>detent-postgresql</artifactId>
   <description>A host's journal in PostgreSQL, which a standby on another machine can take over.</description>
 
-  <properties>
-    <module.name>dev.detent.postgresql</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.detent</groupId>

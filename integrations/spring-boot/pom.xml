@@ -13,7 +13,6 @@
   <description>Runs a Detent host inside a Spring Boot application.</description>
 
   <properties>
-    <module.name>dev.detent.spring</module.name>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- Spring binds an endpoint's arguments by their names. -->
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -66,6 +65,23 @@
 
   <build>
     <plugins>
+      <!-- No descriptor: Spring Boot runs its applications on the class path, and the one package here hides nothing. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.detent.spring</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <legacyMode>true</legacyMode>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>

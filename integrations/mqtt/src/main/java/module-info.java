@@ -1,0 +1,7 @@
+/** MQTT as a link, and a driver for devices that take commands on a topic. */
+module dev.detent.mqtt {
+    requires transitive dev.detent.runtime;
+    requires com.hivemq.client.mqtt;
+
+    exports dev.detent.mqtt;
+}
