@@ -31,8 +31,10 @@ import dev.detent.log.HistoryHandler;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
 import dev.detent.log.Side;
+import dev.detent.record.DeliveredDecoder;
 import dev.detent.record.FinishedRunDecoder;
 import dev.detent.record.IndexEntryDecoder;
+import dev.detent.record.IntentDecoder;
 import dev.detent.record.MessageHeaderDecoder;
 import dev.detent.wal.Ledger;
 import dev.detent.wal.StoreReader;
@@ -48,15 +50,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.agrona.IoUtil;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Journals that earlier versions wrote must open whole. Each stored pair tells the same story, and is never changed. */
+/**
+ * Journals that releases wrote must open whole. There is a pair for each format, and each tells the same story. A pair
+ * is never changed once its format is released.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class StoredJournalTest extends RestartFixture {
     private static final int TEXT_KEYS = 30;
     private static final Path STORED = Path.of("src/test/resources/journals");
+
+    /** Only format 1 has the first two, and the last is in the index. */
+    private static final Set<Integer> NOT_IN_A_NEW_LOG =
+            Set.of(IntentDecoder.TEMPLATE_ID, DeliveredDecoder.TEMPLATE_ID, IndexEntryDecoder.TEMPLATE_ID);
 
     static List<Path> pairs() throws IOException {
         try (Stream<Path> pairs = Files.list(STORED)) {
@@ -82,31 +96,31 @@ class StoredJournalTest extends RestartFixture {
     }
 
     @Test
-    void theStoredJournalsHaveEveryTypeOfRecord() throws IOException {
+    void theLatestPairHasEveryTypeOfRecord() throws IOException {
         Set<Integer> found = new TreeSet<>();
-        for (Path pair : pairs()) {
-            for (String side : List.of("host", "device")) {
-                StoreReader reader = StoreReader.of(ChronicleStore.at(pair.resolve(side)));
-                Ledger ledger = reader.side() == Side.HOST ? new HostLedger() : new DeviceLedger();
-                HistoryHandler types = (buffer, offset, length) -> found.add(Folders.typeOf(buffer, offset));
-                assertTrue(reader.readAll(ledger::onRecord).isIntact());
-                reader.readAll(types);
-                reader.readLatest(types);
-            }
+        Path pair = pairs().get(pairs().size() - 1);
+        for (String side : List.of("host", "device")) {
+            StoreReader reader = StoreReader.of(ChronicleStore.at(pair.resolve(side)));
+            Ledger ledger = reader.side() == Side.HOST ? new HostLedger() : new DeviceLedger();
+            HistoryHandler types = (buffer, offset, length) -> found.add(Folders.typeOf(buffer, offset));
+            assertTrue(reader.readAll(ledger::onRecord).isIntact());
+            reader.readAll(types);
+            reader.readLatest(types);
         }
         try (InputStream schema = MessageHeaderDecoder.class.getResourceAsStream("/dev/detent/sbe/record.xml")) {
             List<Integer> all = Pattern.compile("<sbe:message name=\"\\w+\" id=\"(\\d+)\"")
                     .matcher(new String(schema.readAllBytes(), UTF_8))
                     .results()
                     .map(message -> Integer.parseInt(message.group(1)))
-                    .filter(type -> type != IndexEntryDecoder.TEMPLATE_ID)
+                    .filter(type -> !NOT_IN_A_NEW_LOG.contains(type))
                     .toList();
             assertEquals(new TreeSet<>(all), found, "store a new pair, as docs/journal-format.md says");
         }
     }
 
-    /** With {@code -Ddetent.storeJournals=NAME}, this is how a new pair is made. */
+    /** With {@code -Ddetent.storeJournals=FORMAT}, this stores the pair that the other tests then read. */
     @Test
+    @Order(1)
     void thisVersionTellsTheSameStory() throws IOException {
         writeStory();
         String name = System.getProperty("detent.storeJournals");
@@ -245,6 +259,7 @@ class StoredJournalTest extends RestartFixture {
     }
 
     private static void store(Path journal, Path to) throws IOException {
+        IoUtil.delete(to.toFile(), false);
         Files.createDirectories(to);
         try (Stream<Path> files = Files.list(journal)) {
             for (Path file : files.toList()) {
