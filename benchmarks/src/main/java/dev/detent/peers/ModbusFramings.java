@@ -50,6 +50,8 @@ public final class ModbusFramings implements Exchange {
                 tls == null ? LinkOptions.defaults() : LinkOptions.defaults().withTls(tls);
         host = Tuning.FAST.host(plan.disk().resolve("host"), links);
         String address = scheme + ":" + place + "timeout=" + Tuning.PATIENCE.toSeconds() + "s";
+        // Loopback never delivers a datagram twice.
+        address += scheme.endsWith("udp") ? "&repeats=no" : "";
         stream = new ModbusStream(host.device("unit", address).stream("writes"));
     }
 
