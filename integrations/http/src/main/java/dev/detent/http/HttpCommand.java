@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.detent.api.Effect;
 import dev.detent.api.Operation;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.agrona.DirectBuffer;
 
 /**
  * One HTTP request, as a command. It is ONCE whatever its method, since many relays switch on a GET. Immutable.
@@ -40,6 +40,11 @@ public final class HttpCommand {
      * @throws IllegalArgumentException if the method is none of {@link #METHODS}, or the path is malformed
      */
     public static HttpCommand of(String method, String path, byte[] body) {
+        return checked(method, path, body.clone());
+    }
+
+    /** Takes the body over. */
+    private static HttpCommand checked(String method, String path, byte[] body) {
         if (!METHODS.contains(method)) {
             throw new IllegalArgumentException("'" + method + "' is not one of " + String.join(", ", METHODS));
         }
@@ -47,12 +52,12 @@ public final class HttpCommand {
             throw new IllegalArgumentException("'" + path + "' is not a path: start it with /, and write a space, a #"
                     + " or a letter outside ASCII with a percent sign, as in /doors/back%20yard");
         }
-        return new HttpCommand(Operation.once(method), path, body.clone());
+        return new HttpCommand(Operation.once(method), path, body);
     }
 
     /** The body is sent as UTF-8. */
     public static HttpCommand of(String method, String path, String body) {
-        return of(method, path, body.getBytes(UTF_8));
+        return checked(method, path, body.getBytes(UTF_8));
     }
 
     public static HttpCommand get(String path) {
@@ -68,10 +73,16 @@ public final class HttpCommand {
     }
 
     /** Throws {@link IllegalArgumentException} if the payload is not one that {@link #payload} makes. */
-    static HttpCommand decode(String method, byte[] payload) {
-        String path = new String(payload, ISO_8859_1).split(" ", 2)[0];
-        return of(
-                method, path, Arrays.copyOfRange(payload, Math.min(path.length() + 1, payload.length), payload.length));
+    static HttpCommand decode(String method, DirectBuffer payload) {
+        int end = 0;
+        while (end < payload.capacity() && payload.getByte(end) != ' ') {
+            end++;
+        }
+        byte[] path = new byte[end];
+        byte[] body = new byte[Math.max(0, payload.capacity() - end - 1)];
+        payload.getBytes(0, path);
+        payload.getBytes(payload.capacity() - body.length, body);
+        return checked(method, new String(path, ISO_8859_1), body);
     }
 
     /** Declares that it sets a state. It then needs no key, and is sent again if its reply is lost. */

@@ -57,7 +57,7 @@ final class HttpDevice implements AutoCloseable {
     void send(Attempt attempt) throws IOException {
         HttpCommand command;
         try {
-            command = HttpCommand.decode(attempt.operation(), attempt.payloadBytes());
+            command = HttpCommand.decode(attempt.operation(), attempt.payload());
         } catch (IllegalArgumentException e) {
             attempt.rejected(Reason.MALFORMED_REQUEST, 0);
             return;
