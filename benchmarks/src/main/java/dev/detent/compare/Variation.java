@@ -31,7 +31,7 @@ record Variation(String name, List<Load> loads, Experiment experiment, int paylo
 
     private static final Setup BASE = Setup.FAST_SHM;
     private static final Setup DEDICATED = Setup.of(Tuning.DEDICATED, LinkKind.SHM);
-    private static final Setup TEXT = BASE.with(Setup.Opening.STOCKED);
+    private static final Setup TEXT = DEDICATED.with(Setup.Opening.STOCKED);
     private static final Setup WARMED = BASE.with(Setup.Opening.WARMED);
 
     static final List<Variation> ALL = List.of(
