@@ -21,14 +21,13 @@ public record DeviceProfile(
     static final long THE_ONLY_BOOT = 1;
 
     /** For a device that has no queue, and never shows that it has restarted. */
-    public static DeviceProfile oneAtATime(long generation, int maxPayload, Map<String, Offer> offers) {
+    static DeviceProfile oneAtATime(long generation, int maxPayload, Map<String, Offer> offers) {
         return new DeviceProfile(
                 generation, THE_ONLY_BOOT, THE_ONLY_BOOT, maxPayload, 1, Integer.MAX_VALUE, false, false, 0, offers);
     }
 
     /** For a device that has no queue, and whose store remembers only its last key. */
-    public static DeviceProfile withOneRecord(
-            long generation, long storeId, int maxPayload, Map<String, Offer> offers) {
+    static DeviceProfile withOneRecord(long generation, long storeId, int maxPayload, Map<String, Offer> offers) {
         return new DeviceProfile(generation, storeId, storeId, maxPayload, 1, 1, false, false, 0, offers);
     }
 }

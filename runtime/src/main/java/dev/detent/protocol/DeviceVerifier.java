@@ -88,17 +88,20 @@ public final class DeviceVerifier {
     }
 
     /** For a device that gives no greeting: why nothing may be sent to it, or null. Its identity may be empty. */
-    public @Nullable String objectionTo(String identity, long storeId) {
+    @Nullable
+    String objectionTo(String identity, long storeId) {
         return objectionTo(Introduction.of(identity, storeId, Marks.NONE));
     }
 
     /** For such a device, once it is in use: remembers it and returns null, or returns why nothing may be sent to it. */
-    public @Nullable String meet(String identity, long storeId, long mark) {
+    @Nullable
+    String meet(String identity, long storeId, long mark) {
         return meet(Introduction.of(identity, storeId, mark));
     }
 
     /** For such a device that has no store. */
-    public @Nullable String meet(String identity) {
+    @Nullable
+    String meet(String identity) {
         return meet(identity, DeviceProfile.THE_ONLY_BOOT, Marks.NONE);
     }
 
@@ -108,7 +111,7 @@ public final class DeviceVerifier {
     }
 
     /** Whether this store is known to have come further than the mark. */
-    public boolean remembersMoreOf(long storeId, long mark) {
+    boolean remembersMoreOf(long storeId, long mark) {
         return known.storeId() == storeId && known.mark() > mark;
     }
 
@@ -144,7 +147,7 @@ public final class DeviceVerifier {
     }
 
     /** Notes how far the store of the device that was last met has come. */
-    public void onMark(long mark) {
+    void onMark(long mark) {
         if (mark > known.mark() && output.hasRoom()) {
             known.recordHeard(recorder, mark);
         }

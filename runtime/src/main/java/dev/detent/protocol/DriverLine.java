@@ -95,14 +95,14 @@ final class DriverLine implements Line, ChannelContext {
     public void connect() {
         endGeneration();
         generation = new Generation();
-        lines.onEngaged(this);
+        lines.onActive(this);
         guard(channel::connect);
     }
 
     @Override
     public void disconnect() {
         endGeneration();
-        lines.onDisengaged(this);
+        lines.onInactive(this);
         try {
             channel.disconnect();
         } catch (Throwable e) {

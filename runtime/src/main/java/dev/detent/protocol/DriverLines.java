@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DriverLines implements DriverHost {
     private final LineContext context;
-    private final Set<DriverLine> engaged = new LinkedHashSet<>();
+
+    /** The lines that are connected or connecting, which a close must disconnect. */
+    private final Set<DriverLine> active = new LinkedHashSet<>();
+
     private final ArrayDeque<Runnable> reports = new ArrayDeque<>();
     private volatile int waiting;
     private boolean closed;
@@ -65,12 +68,12 @@ public final class DriverLines implements DriverHost {
         return context;
     }
 
-    void onEngaged(DriverLine line) {
-        engaged.add(line);
+    void onActive(DriverLine line) {
+        active.add(line);
     }
 
-    void onDisengaged(DriverLine line) {
-        engaged.remove(line);
+    void onInactive(DriverLine line) {
+        active.remove(line);
     }
 
     /** The engine has stopped. */
@@ -78,7 +81,7 @@ public final class DriverLines implements DriverHost {
         synchronized (this) {
             closed = true;
         }
-        List.copyOf(engaged).forEach(DriverLine::disconnect);
+        List.copyOf(active).forEach(DriverLine::disconnect);
     }
 
     String log(Throwable error) {

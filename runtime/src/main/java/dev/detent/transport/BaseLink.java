@@ -11,7 +11,7 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The life of a link, whatever carries it: when it may send, and what its handler hears and when. */
-abstract class BaseLink implements Link, Resource {
+abstract class BaseLink implements Link, Poller.Resource {
     private enum State {
         CONNECTING,
         OPEN,

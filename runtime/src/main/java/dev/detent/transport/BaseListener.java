@@ -4,7 +4,7 @@ import dev.detent.link.Address;
 import dev.detent.link.Listener;
 
 /** A listener that closes once, by itself or with its transport. */
-abstract class BaseListener implements Listener, Resource {
+abstract class BaseListener implements Listener, Poller.Resource {
     final Poller poller;
     private final Address address;
     private boolean listening = true;

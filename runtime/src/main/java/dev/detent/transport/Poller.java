@@ -10,6 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What one transport has open, what needs a turn in each poll, and the work that other threads have left for it. */
 final class Poller {
+    /** A link or listener, which its transport closes if the user has not. */
+    interface Resource extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     /** One way for the polling thread to block. */
     interface Sleep {
         /** Returns false if it does not hold the thread, which then has to poll. */

@@ -19,7 +19,10 @@ interface Readiness extends AutoCloseable {
     /** Gives each ready socket one turn, and returns how many things happened. */
     int poll() throws IOException;
 
-    /** Waits until a socket is ready or the time, which is above 0, is up, and returns whether one is. The next poll then need not ask again. */
+    /**
+     * Waits until a socket is ready or the timeout, which is above 0, has passed, and returns whether one is ready. The next
+     * poll then need not ask again.
+     */
     boolean await(int timeoutMillis) throws IOException;
 
     @Override

@@ -48,8 +48,8 @@ final class SerialPorts {
     }
 
     /** Switches an RS-485 line's driver on or off, if that is up to us. Returns false if RTS could not be set. */
-    static boolean switchDriver(SerialPort port, Direction direction, boolean on) {
-        if (direction.control() != Direction.Control.SOFTWARE) {
+    static boolean switchDriver(SerialPort port, Rs485Direction direction, boolean on) {
+        if (direction.control() != Rs485Direction.Control.SOFTWARE) {
             return true;
         }
         pause(on ? 0 : direction.afterNs());
@@ -64,8 +64,8 @@ final class SerialPorts {
         setTimeouts(port);
     }
 
-    private static void prepareDirection(SerialPort port, Direction direction) {
-        if (direction.control() == Direction.Control.KERNEL) {
+    private static void prepareDirection(SerialPort port, Rs485Direction direction) {
+        if (direction.control() == Rs485Direction.Control.KERNEL) {
             int beforeUs = (int) NANOSECONDS.toMicros(direction.beforeNs());
             int afterUs = (int) NANOSECONDS.toMicros(direction.afterNs());
             port.setRs485ModeParameters(true, direction.rtsHigh(), beforeUs, afterUs);
@@ -73,7 +73,7 @@ final class SerialPorts {
             // Otherwise the library switches off the kernel's RS-485 mode, and with it the line's driver.
             port.disableRs485ModeControl();
         }
-        if (direction.control() != Direction.Control.NONE && direction.rtsHigh()) {
+        if (direction.control() != Rs485Direction.Control.NONE && direction.rtsHigh()) {
             // The library opens a port with RTS asserted, which would hold the line against its other users.
             port.clearRTS();
         }

@@ -5,7 +5,7 @@ import dev.detent.link.AddressOptions;
 import java.util.Locale;
 
 /** What {@code serial:PATH?baud=19200&parity=even&data=8&stop=1} says. Left out, it is 115,200 baud, 8N1. */
-record SerialSettings(String port, int baud, int dataBits, Parity parity, int stopBits, Direction direction) {
+record SerialSettings(String port, int baud, int dataBits, Parity parity, int stopBits, Rs485Direction direction) {
     enum Parity {
         NONE,
         EVEN,
@@ -26,7 +26,7 @@ record SerialSettings(String port, int baud, int dataBits, Parity parity, int st
                 Integer.parseInt(options.word("data", "8", "[5-8]", "5 to 8")),
                 Parity.valueOf(parity.toUpperCase(Locale.ROOT)),
                 Integer.parseInt(options.word("stop", "1", "[12]", "1 or 2")),
-                Direction.of(options));
+                Rs485Direction.of(options));
         options.checkNoneLeft();
         requireLibrary(address);
         SerialLibrary.preload();

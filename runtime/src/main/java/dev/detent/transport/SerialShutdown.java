@@ -2,6 +2,7 @@ package dev.detent.transport;
 
 import com.fazecast.jSerialComm.SerialPort;
 import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
 import java.util.List;
 
 /**
@@ -28,7 +29,10 @@ final class SerialShutdown extends Thread {
         throw new IllegalStateException("the ports are left open for other shutdown hooks");
     }
 
-    /** The application may have registered hooks of its own with the library, which will not get to them now. */
+    /**
+     * The application may have registered hooks of its own with the library, which will not get to them now. Only a
+     * private field lists them. If that cannot be read, they are skipped with an error, and the ports still stay open.
+     */
     private void runLaterHooks() {
         try {
             Field field = SerialPort.class.getDeclaredField("shutdownHooks");
@@ -39,7 +43,7 @@ final class SerialShutdown extends Thread {
                 hook.start();
                 hook.join();
             }
-        } catch (ReflectiveOperationException | InterruptedException e) {
+        } catch (ReflectiveOperationException | InaccessibleObjectException | InterruptedException e) {
             throw new IllegalStateException("the hooks that are registered with jSerialComm did not all run", e);
         }
     }

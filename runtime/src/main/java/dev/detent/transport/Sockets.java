@@ -50,7 +50,9 @@ final class Sockets implements Polled, Poller.Sleep {
     /** Made at the first sleep. From then on the links that are read directly are watched as well. */
     private volatile @Nullable WakeUpPipe pipe;
 
+    /** Whether the last sleep ended because a socket was ready. */
     private boolean foundReady;
+
     private int vainWakeUps;
 
     Sockets(Poller poller, Readiness readiness) {

@@ -12,13 +12,18 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import javax.net.ssl.SSLContext;
+import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Carries links at {@code tcp://HOST:PORT}, {@code tls://HOST:PORT}, {@code udp://HOST:PORT}, {@code shm:PATH},
  * {@code serial:PATH?baud=115200} and {@code local:NAME}. A kind that is not in use costs nothing in a poll.
+ *
+ * <p>One host or device owns it, and closes it. It starts threads only for what would block: name lookups, TLS
+ * handshakes, the files of shared memory, and serial ports.
  */
 public final class StandardTransport implements Transport {
     private interface Opener<A, R> {
@@ -177,5 +182,40 @@ public final class StandardTransport implements Transport {
             sockets = new Sockets(poller, readiness.open());
         }
         return sockets;
+    }
+
+    /** How one thread sleeps on a transport that has no sockets. */
+    private record Parking(Thread thread) implements Poller.Sleep {
+        @Override
+        public boolean block(long timeoutNs) {
+            LockSupport.parkNanos(timeoutNs);
+            return true;
+        }
+
+        @Override
+        public void wakeUp() {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** Stands for a link that could not even be begun, so that its handler hears of it like any other failure. */
+    private static final class FailedLink extends BaseLink {
+        FailedLink(Poller poller, Address address, LinkHandler handler, IOException cause) {
+            super(poller, address, handler);
+            fail(cause);
+        }
+
+        @Override
+        public boolean keepsBoundaries() {
+            return false;
+        }
+
+        @Override
+        boolean transmit(DirectBuffer buffer, int offset, int length) {
+            return false;
+        }
+
+        @Override
+        void release() {}
     }
 }

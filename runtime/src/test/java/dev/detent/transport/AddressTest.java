@@ -73,7 +73,7 @@ class AddressTest {
                         7,
                         SerialSettings.Parity.EVEN,
                         2,
-                        new Direction(Direction.Control.NONE, true, 0, 0)),
+                        new Rs485Direction(Rs485Direction.Control.NONE, true, 0, 0)),
                 SerialSettings.of(Address.parse("serial:COM3?stop=2&Parity=EVEN&data=7&baud=9600")));
         assertEquals(
                 new SerialSettings(
@@ -82,7 +82,7 @@ class AddressTest {
                         8,
                         SerialSettings.Parity.NONE,
                         1,
-                        new Direction(Direction.Control.NONE, true, 0, 0)),
+                        new Rs485Direction(Rs485Direction.Control.NONE, true, 0, 0)),
                 SerialSettings.of(Address.parse("serial:COM3")));
     }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** RS-485 direction control, judged by the system calls that reach a stand-in for a port's driver. */
 @Tag("system")
-class DirectionTest {
+class Rs485DirectionTest {
     private record Event(long atUs, String what) {}
 
     @TempDir

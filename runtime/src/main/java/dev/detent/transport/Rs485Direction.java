@@ -9,7 +9,7 @@ import dev.detent.link.AddressOptions;
  * @param beforeNs the time from switching it on to the first bit
  * @param afterNs the time from the last bit to switching it off
  */
-record Direction(Control control, boolean rtsHigh, long beforeNs, long afterNs) {
+record Rs485Direction(Control control, boolean rtsHigh, long beforeNs, long afterNs) {
     enum Control {
         /** The adapter does it, or the port was set up elsewhere. */
         NONE,
@@ -22,15 +22,15 @@ record Direction(Control control, boolean rtsHigh, long beforeNs, long afterNs) 
     /** Linux cuts longer delays down to this. */
     private static final long LONGEST_DELAY_NS = 100_000_000;
 
-    static Direction of(AddressOptions options) {
+    static Rs485Direction of(AddressOptions options) {
         String control = options.word("rs485", "", "kernel|software", "kernel or software");
         if (control.isEmpty()) {
             if (options.has("rts") || options.has("rts-before") || options.has("rts-after")) {
                 throw options.bad("says how to switch RTS, but not who does: add rs485=kernel or rs485=software");
             }
-            return new Direction(Control.NONE, true, 0, 0);
+            return new Rs485Direction(Control.NONE, true, 0, 0);
         }
-        return new Direction(
+        return new Rs485Direction(
                 control.equals("kernel") ? Control.KERNEL : Control.SOFTWARE,
                 options.word("rts", "high", "high|low", "high or low").equals("high"),
                 delayNs(options, "rts-before"),
