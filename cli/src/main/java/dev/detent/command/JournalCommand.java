@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "journal",
-        description = "Checks, prints, copies or mends the journal of a host or a device.",
+        description = "Checks, prints, copies or repairs the journal of a host or a device.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             JournalCommand.Verify.class,

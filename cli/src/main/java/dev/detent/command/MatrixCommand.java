@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "matrix",
         description = {
-            "Run the fault matrix, and show what the host saw beside what the device really did.",
+            "Runs the fault matrix, and shows what the host saw beside what the device really did.",
             "Exits 1 if a row does not show what it should."
         },
         footer = {"", "Example:", "  detent matrix"})

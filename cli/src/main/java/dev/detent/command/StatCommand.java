@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "stat",
-        description = "Show the counters of a host or device: live, or as it left them.",
+        description = "Shows the counters of a host or device: live, or as it left them.",
         footer = {"", "Example:", "  detent stat ./journal --every 1s"})
 final class StatCommand extends CountersCommand {
     private static final String CLEAR_SCREEN = "\033[H\033[2J";

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "watch",
         description = {
-            "Watch a host or device from outside, until its work stalls.",
+            "Watches a host or device from outside, until its work stalls.",
             "Names the stalled stage and exits 1. Exits 0 if the runtime is closed. Being idle is no stall."
         },
         footer = {"", "Example:", "  detent watch ./journal --stall 2s || systemctl restart dosing"})
