@@ -1,5 +1,6 @@
 package dev.detent.api;
 
+import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 
 /**
@@ -44,6 +45,20 @@ public interface Result {
 
     /** The device's result: its length is the buffer's {@code capacity()}. */
     DirectBuffer bytes();
+
+    /**
+     * The device's result as a number, if its handler gave one with {@code result(long)}. Does not allocate.
+     *
+     * @throws IllegalStateException if the result is not eight bytes long, as when the command did not run
+     */
+    default long value() {
+        DirectBuffer bytes = bytes();
+        if (bytes.capacity() != Long.BYTES) {
+            throw new IllegalStateException("the result is no number: the command is " + outcome() + ", with "
+                    + bytes.capacity() + " bytes of result");
+        }
+        return bytes.getLong(0, ByteOrder.LITTLE_ENDIAN);
+    }
 
     /** How often, over all submissions of the key, it was sent or its lost answer had to be fetched. */
     int attempts();
