@@ -3,11 +3,13 @@ package dev.detent.command;
 import dev.detent.DeviceServer;
 import dev.detent.device.Hardware;
 import dev.detent.device.SimulatedDevice;
+import dev.detent.fieldbus.ModbusDriver;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.injection.EffectsFile;
 import dev.detent.injection.Faults;
 import dev.detent.limits.Limits;
+import dev.detent.link.Address;
 import dev.detent.link.Transport;
 import dev.detent.log.OpenMode;
 import dev.detent.render.Json;
@@ -94,6 +96,10 @@ final class DeviceCommand extends Subcommand {
     public Integer call() throws IOException {
         if ((address == null) == (host == null)) {
             throw new IllegalArgumentException("give either --listen ADDRESS, or --dial ADDRESS with --name NAME");
+        }
+        if (address != null && ModbusDriver.reaches(Address.parse(address))) {
+            throw new IllegalArgumentException(
+                    "this device speaks Detent's protocol: for Modbus, use 'detent modbus-device'");
         }
         Limits.check("--window", window, 1, Limits.MAX_KEYS_PER_STREAM);
         Path journal = records == Records.DURABLE ? dir : null;

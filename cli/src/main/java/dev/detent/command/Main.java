@@ -36,6 +36,7 @@ public final class Main implements Callable<Integer> {
     private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             DeviceCommand.class,
+            ModbusDeviceCommand.class,
             SendCommand.class,
             ReconcileCommand.class,
             ResolveCommand.class,

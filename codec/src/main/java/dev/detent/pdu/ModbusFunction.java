@@ -72,7 +72,7 @@ public enum ModbusFunction {
     }
 
     /** Whether its reply only repeats the start of the request. */
-    boolean isConfirmed() {
+    public boolean isConfirmed() {
         return maxWritten > 0 && maxRead == 0;
     }
 

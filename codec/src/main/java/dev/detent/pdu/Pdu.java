@@ -21,7 +21,9 @@ public final class Pdu {
     /** Where the values of a request to write several start. */
     public static final int WRITE_DATA = 6;
 
-    static final int READ_DATA = 2;
+    /** Where the values of a reply to a read start. */
+    public static final int READ_DATA = 2;
+
     public static final int READ_WRITE_DATA = 10;
     public static final int ADDRESSES = 0x10000;
     public static final int COIL_ON = 0xFF00;
