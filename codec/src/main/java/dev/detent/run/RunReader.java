@@ -63,6 +63,11 @@ public final class RunReader {
         return offset + length < end;
     }
 
+    /** The length of the next entry's content. There must be one. */
+    public int nextLength() {
+        return (int) INTS.get(bytes, offset + length) & LENGTH_MASK;
+    }
+
     /** Moves to the next entry, and returns false if there is none. */
     public boolean next() {
         int at = offset + length;

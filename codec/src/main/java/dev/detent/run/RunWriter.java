@@ -46,7 +46,8 @@ public final class RunWriter {
         lastLow = later.lastLow;
     }
 
-    public void add(long keyHigh, long keyLow, byte[] content, int offset, int length) {
+    /** Adds an entry, and returns the offset of its content. */
+    public int add(long keyHigh, long keyLow, byte[] content, int offset, int length) {
         int at = claim(keyHigh, keyLow, length);
         if (length == Long.BYTES) {
             // The commonest result is one number, and the call below costs more than that.
@@ -54,6 +55,7 @@ public final class RunWriter {
         } else {
             System.arraycopy(content, offset, bytes, at, length);
         }
+        return at;
     }
 
     /** Adds an entry, and returns the offset at which the caller is to put its content. */

@@ -2,6 +2,7 @@ package dev.detent.client;
 
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
+import dev.detent.engine.Command;
 import dev.detent.engine.Engine;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +43,8 @@ final class CallOutlet extends Outlet {
     }
 
     @Override
-    void add(int command) {
-        added = command;
+    void add(Command command) {
+        added = command.index();
     }
 
     @Override
@@ -59,7 +60,7 @@ final class CallOutlet extends Outlet {
         if (!taken) {
             return 0;
         }
-        engine.onReturned(added, true);
+        engine.onReturned(added, 0, 1, true);
         added = NONE;
         return 1;
     }

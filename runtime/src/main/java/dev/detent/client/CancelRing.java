@@ -4,12 +4,10 @@ import com.lmax.disruptor.BusySpinWaitStrategy;
 import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.InsufficientCapacityException;
 import com.lmax.disruptor.RingBuffer;
-import dev.detent.engine.Command;
 import dev.detent.engine.Engine;
 import org.agrona.LangUtil;
-import org.jspecify.annotations.Nullable;
 
-/** Carries cancels to the engine, and finds the commands that they name. A full command ring cannot hold one up. */
+/** Carries cancels to the engine. A full command ring cannot hold one up. */
 final class CancelRing {
     private static final int LEAST_SIZE = 64;
 
@@ -24,16 +22,13 @@ final class CancelRing {
     private final EventPoller<CancelEvent> poller;
     private final EventPoller.Handler<CancelEvent> apply = this::apply;
 
-    /** The index of the command that last came through each place of the command ring. */
-    private final int[] lastAtPlace;
-
     /** The engine's own copy of the poller's sequence, which costs a fence to read. */
     private long applied;
 
     CancelRing(Engine engine, CommandRing commands) {
         this.engine = engine;
         this.commands = commands;
-        lastAtPlace = new int[commands.size()];
+
         ring = RingBuffer.createMultiProducer(
                 CancelEvent::new, Math.max(LEAST_SIZE, commands.size()), new BusySpinWaitStrategy());
         poller = ring.newPoller();
@@ -55,10 +50,6 @@ final class CancelRing {
         } catch (InsufficientCapacityException full) {
             return false;
         }
-    }
-
-    void onAccepted(Command command) {
-        lastAtPlace[placeOf(command.ticket())] = command.index();
     }
 
     boolean isEmpty() {
@@ -84,27 +75,7 @@ final class CancelRing {
 
     private boolean apply(CancelEvent event, long sequence, boolean endOfBatch) {
         applied = sequence + 1;
-        Command command = find(event.ticket);
-        if (command != null) {
-            engine.cancel(command, event.onDevice);
-        }
+        engine.cancel(event.ticket, event.onDevice);
         return isReady(applied);
-    }
-
-    private @Nullable Command find(long ticket) {
-        // Only a command that has outlived a whole lap of the ring has to be searched for.
-        boolean lapped = commands.lastTicketTaken() - ticket >= lastAtPlace.length;
-        int from = lapped ? 0 : lastAtPlace[placeOf(ticket)];
-        int to = Math.min(engine.commandsMade(), lapped ? Integer.MAX_VALUE : from + 1);
-        for (int index = from; index < to; index++) {
-            if (engine.command(index).ticket() == ticket) {
-                return engine.command(index);
-            }
-        }
-        return null;
-    }
-
-    private int placeOf(long ticket) {
-        return (int) ticket & (lastAtPlace.length - 1);
     }
 }

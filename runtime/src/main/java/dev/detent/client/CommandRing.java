@@ -5,12 +5,13 @@ import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.InsufficientCapacityException;
 import com.lmax.disruptor.RingBuffer;
 import com.lmax.disruptor.Sequence;
+import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.Operation;
 import dev.detent.api.Reason;
 import dev.detent.bytes.ArrayBuffer;
-import dev.detent.engine.Command;
-import dev.detent.engine.Engine;
+import dev.detent.engine.Arrival;
+import dev.detent.engine.StreamSession;
 import dev.detent.hotpath.ByteCopy;
 import java.util.Objects;
 import java.util.Queue;
@@ -33,10 +34,10 @@ final class CommandRing {
     /** Takes commands off the ring, on the engine's thread. It must not throw. */
     @FunctionalInterface
     interface Receiver {
-        void onCommand(Command command, Route route, byte[] payload, int length);
+        void onCommand(StreamSession stream, Arrival command);
     }
 
-    private static final class CommandEvent {
+    private static final class CommandEvent implements Arrival {
         private final byte[] inlinePayload = new byte[INLINE_PAYLOAD_BYTES];
         private @Nullable ByteCopy longPayload;
         private int payloadLength;
@@ -45,6 +46,7 @@ final class CommandRing {
         private @Nullable Route route;
 
         private @Nullable Operation operation;
+        private long ticket;
         private short keyKind;
         private long keyHigh;
         private long keyLow;
@@ -60,9 +62,58 @@ final class CommandRing {
                 operation = newOperation;
             }
         }
+
+        @Override
+        public Route attachment() {
+            return Objects.requireNonNull(route);
+        }
+
+        @Override
+        public long ticket() {
+            return ticket;
+        }
+
+        @Override
+        public Operation operation() {
+            return Objects.requireNonNull(operation);
+        }
+
+        @Override
+        public short keyKind() {
+            return keyKind;
+        }
+
+        @Override
+        public long keyHigh() {
+            return keyHigh;
+        }
+
+        @Override
+        public long keyLow() {
+            return keyLow;
+        }
+
+        @Override
+        public @Nullable Key textKey() {
+            return attachment().textKey();
+        }
+
+        @Override
+        public long deadlineNs() {
+            return deadlineNs;
+        }
+
+        @Override
+        public byte[] payload() {
+            return longPayload == null ? inlinePayload : longPayload.array();
+        }
+
+        @Override
+        public int payloadLength() {
+            return payloadLength;
+        }
     }
 
-    private final Engine engine;
     private final Receiver receiver;
     private final RingBuffer<CommandEvent> ring;
     private final EventPoller<CommandEvent> poller;
@@ -80,8 +131,7 @@ final class CommandRing {
     private long lastFreed;
     private int abandonedClaims;
 
-    CommandRing(int liveCommands, Engine engine, Receiver receiver) {
-        this.engine = engine;
+    CommandRing(int liveCommands, Receiver receiver) {
         this.receiver = receiver;
         int size = BitUtil.findNextPositivePowerOfTwo(liveCommands);
         // The default wait strategy takes a monitor on every publish.
@@ -126,6 +176,7 @@ final class CommandRing {
             }
             copyPayload(event, payload, offset, length);
             event.address(route, operation);
+            event.ticket = sequence + 1;
             event.keyKind = kind.code();
             event.keyHigh = high;
             event.keyLow = low;
@@ -203,18 +254,12 @@ final class CommandRing {
         Route route = event.route;
         if (route == null) {
             abandonedClaims++;
-            return true;
-        }
-        Command command = engine.newCommand();
-        command.prepare(
-                route.stream().stream(), Objects.requireNonNull(event.operation), sequence + 1, event.deadlineNs);
-        command.setKey(event.keyKind, event.keyHigh, event.keyLow);
-        if (event.payloadLength <= INLINE_PAYLOAD_BYTES) {
-            receiver.onCommand(command, route, event.inlinePayload, event.payloadLength);
         } else {
-            ByteCopy buffer = Objects.requireNonNull(event.longPayload);
+            receiver.onCommand(route.stream(), event);
+        }
+        ByteCopy buffer = event.longPayload;
+        if (buffer != null) {
             event.longPayload = null;
-            receiver.onCommand(command, route, buffer.array(), buffer.length());
             spareBuffers.offer(buffer);
         }
         return true;

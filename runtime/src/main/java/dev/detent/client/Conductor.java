@@ -1,15 +1,16 @@
 package dev.detent.client;
 
 import dev.detent.api.Reason;
+import dev.detent.engine.Arrival;
 import dev.detent.engine.Command;
 import dev.detent.engine.Engine;
+import dev.detent.engine.StreamSession;
 import dev.detent.health.Counter;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.Origin;
 import dev.detent.protocol.LineContext;
 import dev.detent.wal.Journal;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -41,11 +42,6 @@ final class Conductor {
     /** Null unless the engine has a thread of its own that idles in the default way. */
     private final @Nullable BlockingIdleStrategy blocking;
 
-    /** By the command's index: its route, and whether the engine still owes it an outcome. */
-    private final @Nullable Route[] routes;
-
-    private final boolean[] owed;
-
     /** The outlets that hold commands. */
     private final ReadyQueue<Outlet> outlets = new ReadyQueue<>();
 
@@ -56,11 +52,9 @@ final class Conductor {
 
     Conductor(LineContext context, Journal journal, Origin origin, HostLedger ledger, boolean blocks) {
         this.context = context;
-        int liveCommands = context.settings().liveCommands();
-        routes = new Route[liveCommands];
-        owed = new boolean[liveCommands];
+
         engine = new Engine(context, journal, origin, ledger, this::onOutcome);
-        commands = new CommandRing(liveCommands, engine, this::onCommand);
+        commands = new CommandRing(context.settings().liveCommands(), this::onCommand);
         cancels = new CancelRing(engine, commands);
         waitingRoom = new WaitingRoom(engine, context.clock());
         journalObstacle = engine.obstacle();
@@ -146,24 +140,17 @@ final class Conductor {
         return count;
     }
 
-    @SuppressWarnings("ReferenceEquality") // It only saves the garbage collector's barrier.
-    private void onCommand(Command command, Route route, byte[] payload, int length) {
-        if (routes[command.index()] != route) {
-            routes[command.index()] = route;
-        }
-        if (route.textKey() != null) {
-            command.setKey(route.textKey());
-        }
-        owed[command.index()] = true;
-        cancels.onAccepted(command);
+    private void onCommand(StreamSession stream, Arrival command) {
         if (failure == null) {
             try {
-                engine.accept(route.stream(), command, payload, length);
+                engine.accept(stream, command);
+                return;
             } catch (Throwable e) {
                 // If this reached the poller, it would hand over the same command again.
                 failure = e;
             }
         }
+        engine.acceptToAbandon(stream, command);
     }
 
     private int runTasks() {
@@ -181,14 +168,9 @@ final class Conductor {
     }
 
     private void onOutcome(Command command) {
-        int index = command.index();
-        if (!owed[index]) {
-            throw new IllegalStateException("a second terminal for " + command);
-        }
-        owed[index] = false;
-        Route route = routeOf(index);
-        route.outlet().add(index);
-        outlets.add(route.outlet());
+        Outlet outlet = Route.of(command).outlet();
+        outlet.add(command);
+        outlets.add(outlet);
         hasUnpublished = true;
     }
 
@@ -227,18 +209,9 @@ final class Conductor {
             }
         } finally {
             // Taking a command can fail too, for lack of memory.
-            abandonAll();
+            engine.abandonAll();
+            stop();
         }
-    }
-
-    private void abandonAll() {
-        for (int index = 0; index < engine.commandsMade(); index++) {
-            if (owed[index]) {
-                Engine.abandon(engine.command(index));
-                onOutcome(engine.command(index));
-            }
-        }
-        stop();
     }
 
     // The rest is for any thread.
@@ -246,11 +219,6 @@ final class Conductor {
     /** Its methods say which of them other threads may call. */
     Engine engine() {
         return engine;
-    }
-
-    /** The route of a command whose index has come through an outlet. */
-    Route routeOf(int command) {
-        return Objects.requireNonNull(routes[command]);
     }
 
     CommandRing commands() {

@@ -83,7 +83,7 @@ public final class Host implements AutoCloseable {
         simulated = watching.simulated();
         conductor = new Conductor(context, journal, origin, ledger, !threading.inline && threading.idle == null);
         rings = new RingSource(conductor, context.counters());
-        futures = rings.watch(new OutcomeRing(conductor.engine(), conductor::routeOf, context, completerIdle::wake));
+        futures = rings.watch(new OutcomeRing(conductor.engine(), context, completerIdle::wake));
         attendant = new Attendant(newMonitor(watching), simulated, conductor.engine()::takeRecoveryAction);
         engineThread = threading.inline
                 ? null
@@ -142,7 +142,7 @@ public final class Host implements AutoCloseable {
     }
 
     public OutcomeRing newOutcomeRing() {
-        return rings.watch(new OutcomeRing(conductor.engine(), conductor::routeOf, context, () -> {}));
+        return rings.watch(new OutcomeRing(conductor.engine(), context, () -> {}));
     }
 
     public Submitter submitter(StreamSession session) {

@@ -9,13 +9,13 @@ import dev.detent.api.OutcomeHandler;
 import dev.detent.api.Result;
 import dev.detent.engine.Command;
 import dev.detent.engine.Engine;
+import dev.detent.engine.FollowerResult;
 import dev.detent.health.Counter;
 import dev.detent.monitor.Counters;
 import dev.detent.monitor.Tally;
 import dev.detent.protocol.LineContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntFunction;
 import org.agrona.BitUtil;
 import org.agrona.LangUtil;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +29,18 @@ public final class OutcomeRing extends Outlet {
     private static final long NOT_POLLED = 0;
     private static final long POLLED = -1;
 
+    /** Enough for any place in a run, and few enough to leave room for any command's index. */
+    private static final int PLACE_BITS = 8;
+
     private final Engine engine;
-    private final IntFunction<Route> routes;
+
     private final Counters counters;
     private final Runnable onPublished;
     private final Sequencer ring;
     private final EventPoller<Command> poller;
 
-    /** By place in the ring: a command's index, or its complement once its callback has refused it. */
-    private final int[] commands;
+    /** For each outcome: the index of its run's leader and its place in that run, or the complement once its callback has refused it. */
+    private final int[] outcomes;
 
     // The engine's thread owns these.
     private long added = -1;
@@ -49,30 +52,41 @@ public final class OutcomeRing extends Outlet {
 
     // The thread that polls owns these.
     private final EventPoller.Handler<Command> handOver = this::handOver;
+    private final FollowerResult followers = new FollowerResult();
     private final Tally handed = new Tally();
     private OutcomeHandler handler = NOBODY;
     private @Nullable Throwable thrown;
 
-    OutcomeRing(Engine engine, IntFunction<Route> routes, LineContext context, Runnable onPublished) {
+    OutcomeRing(Engine engine, LineContext context, Runnable onPublished) {
         this.engine = engine;
-        this.routes = routes;
+
         this.onPublished = onPublished;
         counters = context.counters();
         int size = BitUtil.findNextPositivePowerOfTwo(context.settings().liveCommands());
         // The default wait strategy takes a monitor on every publish.
         ring = new SingleProducerSequencer(size, new BusySpinWaitStrategy());
-        commands = new int[size];
-        poller = ring.newPoller(sequence -> engine.command(commands[placeOf(sequence)]));
+        outcomes = new int[size];
+        poller = ring.newPoller(sequence -> engine.command(leaderOf(outcomes[slotOf(sequence)])));
     }
 
     @Override
-    void add(int command) {
-        // There is always room, so the places are claimed together when they are published.
-        commands[placeOf(++added)] = command;
+    void add(Command command) {
+        // There is always room, so the slots are claimed together when they are published.
+        for (int place = 0; place < command.span(); place++) {
+            outcomes[slotOf(++added)] = command.index() << PLACE_BITS | place;
+        }
     }
 
-    private int placeOf(long sequence) {
-        return (int) sequence & (commands.length - 1);
+    private int slotOf(long sequence) {
+        return (int) sequence & (outcomes.length - 1);
+    }
+
+    private static int leaderOf(int outcome) {
+        return outcome >> PLACE_BITS;
+    }
+
+    private static int placeOf(int outcome) {
+        return outcome & ((1 << PLACE_BITS) - 1);
     }
 
     @Override
@@ -93,11 +107,18 @@ public final class OutcomeRing extends Outlet {
     int reclaim(Engine to) {
         long first = reclaimed;
         for (long polled = poller.getSequence().get(); reclaimed < polled; ) {
-            int command = commands[placeOf(++reclaimed)];
-            if (command < 0) {
+            int outcome = outcomes[slotOf(++reclaimed)];
+            boolean taken = outcome >= 0;
+            int count = 1;
+            if (taken) {
+                for (; reclaimed < polled && outcomes[slotOf(reclaimed + 1)] == outcome + count; count++) {
+                    reclaimed++;
+                }
+            } else {
+                outcome = ~outcome;
                 counters.increment(Counter.CALLBACK_ERRORS);
             }
-            to.onReturned(command < 0 ? ~command : command, command >= 0);
+            to.onReturned(leaderOf(outcome), placeOf(outcome), placeOf(outcome) + count, taken);
         }
         return (int) (reclaimed - first);
     }
@@ -156,20 +177,21 @@ public final class OutcomeRing extends Outlet {
 
     /** A callback that throws ends the poll. Its exception must not reach the poller, which would repeat the event. */
     private boolean handOver(Command command, long sequence, boolean endOfBatch) {
-        Route route = routes.apply(command.index());
+        Route route = Route.of(command);
+        int slot = slotOf(sequence);
         // First, so that a callback can submit the next command of a stream that was at its limit.
         route.live().decrementAndGet();
         inHand.setOpaque(command.index() + 1L);
         try {
             CompletableFuture<Result> future = route.future();
             if (future == null) {
-                handler.onOutcome(command);
+                handler.onOutcome(followers.at(command, placeOf(outcomes[slot])));
             } else if (!future.complete(command.copy())) {
-                commands[placeOf(sequence)] = ~command.index();
+                outcomes[slot] = ~outcomes[slot];
             }
         } catch (Throwable e) {
             thrown = e;
-            commands[placeOf(sequence)] = ~command.index();
+            outcomes[slot] = ~outcomes[slot];
         }
         handed.increment();
         return thrown == null;

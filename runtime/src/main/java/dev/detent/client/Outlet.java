@@ -1,5 +1,6 @@
 package dev.detent.client;
 
+import dev.detent.engine.Command;
 import dev.detent.engine.Engine;
 import dev.detent.hotpath.ReadyQueue;
 
@@ -7,8 +8,8 @@ import dev.detent.hotpath.ReadyQueue;
 public abstract class Outlet extends ReadyQueue.Member {
     Outlet() {}
 
-    /** Takes a command that has its outcome. The application need not see it before {@link #publish}. */
-    abstract void add(int command);
+    /** Takes a command that has its outcome, with its followers. The application need not see it before {@link #publish}. */
+    abstract void add(Command command);
 
     abstract void publish();
 

@@ -3,6 +3,7 @@ package dev.detent.client;
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.Result;
+import dev.detent.engine.Command;
 import dev.detent.engine.StreamSession;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,6 +22,10 @@ public record Route(
         Outlet outlet,
         @Nullable CompletableFuture<Result> future,
         @Nullable Key textKey) {
+
+    static Route of(Command command) {
+        return (Route) command.attachment();
+    }
 
     /** The ring has room for a key's halves only, so that other keys do not pay for text. */
     Route carrying(Key key) {

@@ -6,6 +6,7 @@ import dev.detent.handler.Commit;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.health.Counter;
+import dev.detent.hotpath.ByteCopy;
 import dev.detent.ledger.DeviceKey;
 import dev.detent.ledger.DeviceRecorder;
 import dev.detent.ledger.JournalOutput;
@@ -32,6 +33,7 @@ final class Intake {
     private final JournalOutput output;
     private final TurnClock clock;
     private final Counters counters;
+    private final ByteCopy result = new ByteCopy();
 
     Intake(
             DeviceDefinition definition,
@@ -237,7 +239,7 @@ final class Intake {
         } else if (!key.finished() && !prober.settle(stream.journaled(), key, question == Question.RESOLVE)) {
             return false;
         } else if (key.finished()) {
-            answers.repeat(stream, request, Verdict.DONE, key.status(), key.content(), key.submission());
+            answers.repeat(stream, request, Verdict.DONE, key.status(), key.copyContentTo(result), key.submission());
         } else {
             answers.repeat(stream, request, Verdict.IN_DOUBT, 0, Answers.NO_RESULT, key.submission());
         }

@@ -5,6 +5,7 @@ import dev.detent.api.StreamKind;
 import dev.detent.ledger.HostKey;
 import dev.detent.ledger.HostStream;
 import dev.detent.monitor.TurnClock;
+import dev.detent.run.Fingerprint;
 import org.jspecify.annotations.Nullable;
 
 /** A command's first step in its stream: the key table answers it, it joins a live one, or it gets an intent. */
@@ -54,20 +55,23 @@ final class Admission {
      * Takes a command with a new key as a follower of the one before, if it can be: all that was decided for their
      * leader then holds for it too. Otherwise it is left for {@link #accept}.
      */
-    boolean follow(Command command, byte[] payload, int length) {
+    boolean follow(Arrival arrival) {
         Command leader = intents.leader();
-        if (leader == null || leader.order() + leader.span() != lastOrder + 1 || !leader.canLead(command, length)) {
+        if (leader == null || leader.order() + leader.span() != lastOrder + 1 || !leader.canLead(arrival)) {
             return false;
         }
-        command.identifyLike(leader, payload, length);
-        if (!keys.addIfUnheardOf(command)) {
+        HostKey key = keys.addIfUnheardOf(leader, arrival.keyHigh(), arrival.keyLow());
+        if (key == null) {
             return false;
         }
-        command.follow(leader, ++lastOrder, payload, length, commands.runs());
-        intents.intend(command);
-        queue.add(command);
-        progress.onAccepted(length);
+        lastOrder++;
+        progress.onAccepted(arrival.payloadLength());
         progress.onNewIntent();
+        leader.lead(arrival);
+        intents.intend(
+                leader,
+                key,
+                Fingerprint.of(leader.nameHash(), arrival.keyKind(), arrival.payload(), 0, arrival.payloadLength()));
         return true;
     }
 

@@ -23,14 +23,28 @@ import org.jspecify.annotations.Nullable;
  * One accepted command. The engine owns it until its terminal outcome, the application then reads it as a {@link
  * Result}, and the engine reuses it once the application is done.
  *
- * <p>It may lead a {@link Run} of the commands behind it, or be a follower in one. That is only a shorter way to hold the
- * same state: whoever asks for a follower's {@link #delivery}, or walks to the {@link #next} command, finds each with
- * state of its own. Only sending and plain success take a run as a whole.
+ * <p>It may lead a {@link Run} of followers, which have no objects of their own. That is only a shorter way to hold the
+ * same state: whoever walks to the {@link #next} command finds that each follower has become a command. Only sending and
+ * plain success take a run as a whole.
  *
  * <p>Enums are held as their codes, and neighbours as their indexes, because storing a reference costs a garbage
  * collector's barrier.
  */
 public final class Command implements Submission, Result {
+    /** Where commands and runs come from. */
+    interface Pool {
+        Command get(int index);
+
+        Command take();
+
+        Run takeRun();
+
+        void free(Run run);
+
+        /** The command with this index now has the ticket, or leads the run that has it. */
+        void assign(long ticket, int command);
+    }
+
     static final int NONE = -1;
 
     private static final Operation NO_OPERATION = Operation.read("none");
@@ -39,12 +53,13 @@ public final class Command implements Submission, Result {
     private static final short NOT_FORBIDDEN = 0;
 
     private final int index;
-    private final @Nullable Command[] table;
+    private final @Nullable Pool pool;
     private final Delivery delivery = new Delivery();
     private final ByteCopy payload = new ByteCopy();
     private final ByteCopy result = new ByteCopy();
 
     // What the application chose.
+    private @Nullable Object attachment;
     private @Nullable HostStream stream;
     private Operation operation = NO_OPERATION;
     private long ticket;
@@ -84,9 +99,9 @@ public final class Command implements Submission, Result {
     private int previous = NONE;
     private int next = NONE;
     private @Nullable Run run;
-    private boolean follower;
 
     // Its outcome.
+    private boolean owesOutcome;
     private short outcome;
     private short reason;
     private int status;
@@ -96,16 +111,39 @@ public final class Command implements Submission, Result {
     private boolean redelivered;
     private long endedNs;
     private long keyVersion;
-    private boolean taken;
 
-    Command(int index, @Nullable Command[] table) {
+    /** For how many of its run the application's callback has returned. */
+    private int taken;
+
+    Command(int index, @Nullable Pool pool) {
         this.index = index;
-        this.table = table;
+        this.pool = pool;
     }
 
     /** A command that never enters a queue: it only carries a question, or a report to the application. */
     public static Command detached() {
-        return new Command(NONE, new Command[0]);
+        return new Command(NONE, null);
+    }
+
+    /** Takes all that the application chose. From now on the application is owed an outcome. */
+    void prepare(HostStream toStream, Arrival arrival) {
+        prepare(toStream, arrival.operation(), arrival.ticket(), arrival.deadlineNs());
+        setKey(arrival.keyKind(), arrival.keyHigh(), arrival.keyLow());
+        Key text = arrival.textKey();
+        if (text != null) {
+            setKey(text);
+        }
+        owe(arrival.attachment());
+        payload.set(arrival.payload(), 0, arrival.payloadLength());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // It only saves the garbage collector's barrier.
+    private void owe(Object newAttachment) {
+        if (attachment != newAttachment) {
+            attachment = newAttachment;
+        }
+        owesOutcome = true;
+        pool().assign(ticket, index);
     }
 
     /** Takes what the application chose, apart from the key and the {@link #payload}. */
@@ -169,21 +207,17 @@ public final class Command implements Submission, Result {
         order = newOrder;
         hasDetail = false;
         admittedNs = nowNs;
-        deadlineNs = deadlineWithinLimit(nowNs);
+        deadlineNs = withinLimit(deadlineNs);
         intentSequence = 0;
         attempts = 0;
         forbidden = NOT_FORBIDDEN;
         wasUnrun = false;
-        taken = false;
-        // One that was a follower to its end has left its delivery as it found it.
-        if (!follower) {
-            delivery.reset();
-        }
-        follower = false;
+        taken = 0;
+        delivery.reset();
     }
 
-    private long deadlineWithinLimit(long nowNs) {
-        return Math.max(nowNs, Math.min(deadlineNs, nowNs + MAX_DEADLINE_NS));
+    private long withinLimit(long chosenDeadlineNs) {
+        return Math.max(admittedNs, Math.min(chosenDeadlineNs, admittedNs + MAX_DEADLINE_NS));
     }
 
     void bringStartForward(long byNs) {
@@ -209,82 +243,143 @@ public final class Command implements Submission, Result {
     }
 
     /** Whether a command that arrives right after it and its followers, in the same turn, can follow it too. */
-    boolean canLead(Command later, int payloadLength) {
-        return later.operation == operation
-                && later.keyKind == keyKind
-                && isJustAfter(later.deadlineWithinLimit(admittedNs), deadlineNs, admittedNs)
-                && Run.hasRoom(span(), run == null ? 0 : run.entries().limit(), payloadLength);
+    @SuppressWarnings("ReferenceEquality")
+    boolean canLead(Arrival later) {
+        return later.operation() == operation
+                && later.attachment() == attachment
+                && later.keyKind() == keyKind
+                && (later.deadlineNs() == deadlineNs
+                        || isJustAfter(withinLimit(later.deadlineNs()), deadlineNs, admittedNs))
+                && (run == null ? Run.isShortEnough(later.payloadLength()) : run.hasRoomFor(later.payloadLength()));
     }
 
-    /** In place of {@link #identify}, for one that the leader {@link #canLead}. */
-    void identifyLike(Command leader, byte[] bytes, int length) {
-        operationIndex = leader.operationIndex;
-        nameHash = leader.nameHash;
-        once = leader.once;
-        fingerprint = Fingerprint.of(nameHash, keyKind, bytes, 0, length);
-    }
-
-    /** In place of {@link #admit}, for one that holds a new key and is queued next. It starts by its leader's time. */
-    void follow(Command leader, long newOrder, byte[] bytes, int length, Run.Pool runs) {
-        begin(newOrder, leader.admittedNs);
-        startByNs = leader.startByNs;
-        startLimited = leader.startLimited;
-        follower = true;
-        if (leader.run == null) {
-            leader.run = runs.take(leader.keyHigh, leader.keyLow);
+    /** Takes a command that it {@link #canLead} as its last follower. That starts by the leader's time. */
+    void lead(Arrival later) {
+        if (run == null) {
+            Run begun = pool().takeRun();
+            begun.begin(keyHigh, keyLow, once, startByNs, startLimited);
+            run = begun;
         }
-        leader.run.add(index, keyHigh, keyLow, bytes, length);
-    }
-
-    boolean isFollower() {
-        return follower;
+        run.add(
+                later.ticket(),
+                later.keyHigh(),
+                later.keyLow(),
+                later.deadlineNs(),
+                later.payload(),
+                0,
+                later.payloadLength());
+        pool().assign(later.ticket(), index);
     }
 
     /** How many commands it stands for: itself and its followers. */
-    int span() {
-        return run == null ? 1 : 1 + run.followers();
+    public int span() {
+        return run == null ? 1 : run.span();
     }
 
-    /** The most that the entries of all those take up, until they are sent. */
+    /** It must have followers. */
+    Run run() {
+        return Objects.requireNonNull(run);
+    }
+
+    /** The most that the entries of it and its followers take up, until they are sent. */
     int entryBytes() {
         return RunWriter.MAX_OVERHEAD
                 + payload.length()
-                + (run == null ? 0 : run.entries().limit());
+                + (run == null ? 0 : run.payloads().limit());
+    }
+
+    /** The same for their results, once they have succeeded. */
+    int resultBytes() {
+        return RunWriter.MAX_OVERHEAD
+                + result.length()
+                + (run == null ? 0 : run.results().limit());
     }
 
     int longestPayload() {
         return Math.max(payload.length(), run == null ? 0 : run.longestPayload());
     }
 
-    /** Ends any run that it leads or follows in, so that each of the run's commands has state of its own. */
+    /** Makes each of its followers a command, right behind it in the queue. Those that ended with it stay as they are. */
     void leaveRun() {
-        if (run != null || (follower && live)) {
-            Command leader = this;
-            while (leader.follower) {
-                leader = at(leader.previous);
+        if (run != null && live) {
+            for (int place = run.span() - 1; place > 0; place--) {
+                promote(place);
+                run.endAt(place);
             }
-            for (; leader.run != null; leader = at(leader.next)) {
-                leader.passRunOn(leader, 0);
-            }
+            freeRun();
         }
     }
 
-    /** So many of its followers have ended, and the last is given, or else itself. The next leads those that are left. */
-    void passRunOn(Command lastEnded, int ended) {
-        Run rest = run;
-        run = null;
-        if (rest != null && rest.drop(ended)) {
-            Command heir = at(lastEnded.next);
-            heir.follower = false;
-            rest.copyPayloadTo(heir.payload);
-            heir.intentSequence = rest.intentSequence();
-            heir.attempts = rest.replaySending(heir.delivery) ? 1 : 0;
-            heir.run = rest.drop(1) ? rest : null;
+    /**
+     * For a plain success: ends its followers with the results that come next. The first that gets none leads the rest.
+     */
+    void succeedWithFollowers(RunReader later) {
+        if (run == null) {
+            return;
+        }
+        int place = run.takeResults(later);
+        if (place + 1 < run.span()) {
+            Run rest = pool().takeRun();
+            rest.beginAt(run, place);
+            Command heir = promote(place);
+            heir.run = rest;
+            run.endAt(place);
+            for (int at = 1; at < rest.span(); at++) {
+                heir.speakFor(rest, at);
+            }
+        } else if (place < run.span()) {
+            promote(place);
+            run.endAt(place);
         }
     }
 
-    private Command at(int command) {
-        return Objects.requireNonNull(table[command]);
+    /** Makes a command of the follower at this place, and puts it right behind this one. */
+    private Command promote(int place) {
+        Run from = run();
+        Command heir = pool().take();
+        heir.prepare(hostStream(), operation, from.ticket(place), from.deadlineNs(place));
+        heir.setKey(keyKind, from.keyHigh(place), from.keyLow(place));
+        from.copyPayloadTo(heir.payload, place);
+        heir.begin(order + place, admittedNs);
+        heir.operationIndex = operationIndex;
+        heir.nameHash = nameHash;
+        heir.once = from.once();
+        heir.startByNs = from.startByNs();
+        heir.startLimited = from.isStartLimited();
+        heir.intentSequence = from.intentSequence();
+        heir.attempts = from.replaySending(place, heir.delivery) ? 1 : 0;
+        heir.key = heir.speakFor(from, place);
+        heir.fingerprint = heir.key.fingerprint();
+
+        heir.enterQueue(false);
+        heir.previous = index;
+        heir.next = next;
+        if (next != NONE) {
+            pool().get(next).previous = heir.index;
+        }
+        next = heir.index;
+        heir.owe(attachment());
+        return heir;
+    }
+
+    /** Takes over the ticket and the key of a follower, and returns the key's record. */
+    private HostKey speakFor(Run followers, int place) {
+        HostKey record =
+                Objects.requireNonNull(hostStream().keys().find(followers.keyHigh(place), followers.keyLow(place)));
+        record.giveTo(index);
+        pool().assign(followers.ticket(place), index);
+        return record;
+    }
+
+    void freeRun() {
+        if (run != null) {
+            pool().free(run);
+            run = null;
+        }
+    }
+
+    private Pool pool() {
+        return Objects.requireNonNull(pool);
     }
 
     /** Its place in the {@link CommandTable}. */
@@ -305,9 +400,6 @@ public final class Command implements Submission, Result {
     }
 
     Delivery delivery() {
-        if (follower) {
-            leaveRun();
-        }
         return delivery;
     }
 
@@ -382,6 +474,11 @@ public final class Command implements Submission, Result {
         record.hold();
     }
 
+    /** It and its followers no longer hold their records. */
+    void onKeysReleased() {
+        key = null;
+    }
+
     /** Whether it waits for an earlier submission of its key. */
     boolean isJoiner() {
         return key != null && key.speaker() != index;
@@ -435,7 +532,7 @@ public final class Command implements Submission, Result {
         delivery.onExecuteSent(requestId, position, nowNs, counts);
         attempts += counts ? 1 : 0;
         if (run != null) {
-            run.onSent(requestId + 1, position + 1, nowNs);
+            run.onSent(requestId, position, nowNs);
         }
     }
 
@@ -478,12 +575,7 @@ public final class Command implements Submission, Result {
         next = command;
     }
 
-    /** The index of the command after it and its followers. */
-    int indexAfterRun() {
-        return run == null ? next : at(run.last()).next;
-    }
-
-    /** The command after it, with state of its own. */
+    /** The command after it, which may have been its first follower until now. */
     @Nullable
     Command next() {
         leaveRun();
@@ -493,17 +585,7 @@ public final class Command implements Submission, Result {
     /** The command after it and its followers. */
     @Nullable
     Command afterRun() {
-        int after = indexAfterRun();
-        return after == NONE ? null : table[after];
-    }
-
-    /** Ends the follower behind it, which ran at its first attempt and has this entry for its result, and returns it. */
-    Command succeedNext(RunReader entry) {
-        Command ended = at(next);
-        ended.concludeAsSuccess(entry);
-        ended.attempts = 1;
-        ended.live = false;
-        return ended;
+        return next == NONE ? null : pool().get(next);
     }
 
     void concludeAsSuccess(RunReader entry) {
@@ -525,7 +607,7 @@ public final class Command implements Submission, Result {
     void concludeAs(HostKey known) {
         Outcome recorded = known.outcome();
         conclude(recorded == null ? Outcome.UNKNOWN : recorded, known.reason(), known.status());
-        result.set(known.result());
+        known.copyContentTo(result);
         attempts = known.attempts();
         resolvable = known.resolvable() || known.isLive();
         redelivered = known.maybeHeard();
@@ -591,13 +673,43 @@ public final class Command implements Submission, Result {
         keyVersion = settled.version();
     }
 
-    /** Whether the application has had the outcome, and its callback returned. */
+    /** Whether the application has had its outcome and those of its followers, and each callback has returned. */
     boolean wasTaken() {
-        return taken;
+        return taken == span();
     }
 
-    void markTaken(boolean byApplication) {
-        taken = byApplication;
+    void onTaken(int commands) {
+        taken += commands;
+    }
+
+    boolean owesOutcome() {
+        return owesOutcome;
+    }
+
+    /** Whether that is the ticket of this command or a follower, and has had no outcome. */
+    boolean owesOutcomeTo(long someTicket) {
+        return owesOutcome && (ticket == someTicket || (run != null && run.hasTicket(someTicket)));
+    }
+
+    /** Its outcome, and those of the followers that it still has, go to the application. */
+    void onPublished() {
+        if (!owesOutcome) {
+            throw new IllegalStateException("a second terminal for " + this);
+        }
+        owesOutcome = false;
+    }
+
+    /** After a broken invariant: makes it and its followers UNKNOWN, without trusting or changing any other state. */
+    void abandon() {
+        conclude(Outcome.UNKNOWN, Reason.ENGINE_FAILED, 0);
+        if (run != null) {
+            run.clearResults();
+        }
+    }
+
+    /** What came with its {@link Arrival}. */
+    public Object attachment() {
+        return Objects.requireNonNull(attachment);
     }
 
     @Override
@@ -674,14 +786,22 @@ public final class Command implements Submission, Result {
     public int addEntriesTo(RunWriter entries) {
         entries.add(keyHigh, keyLow, payload.array(), 0, payload.length());
         if (run != null) {
-            entries.addAll(run.entries());
+            entries.addAll(run.payloads());
         }
         return span();
     }
 
+    /** Adds the keys and results of it and its followers, which have succeeded. */
+    void addResultsTo(RunWriter entries) {
+        entries.add(keyHigh, keyLow, result.array(), 0, result.length());
+        if (run != null) {
+            entries.addAll(run.results());
+        }
+    }
+
     @Override
     public Command following() {
-        return at(indexAfterRun());
+        return pool().get(next);
     }
 
     @Override

@@ -12,7 +12,10 @@ final class CommandQueue {
     private final CommandTable commands;
     private final boolean ofRecipe;
     private int head = NONE;
+
+    /** The last command, or one before it: followers that become commands are linked in by their leader. */
     private int tail = NONE;
+
     private int cursor = NONE;
 
     CommandQueue(CommandTable commands, boolean ofRecipe) {
@@ -35,7 +38,11 @@ final class CommandQueue {
 
     @Nullable
     Command tail() {
-        return commands.find(tail);
+        Command last = commands.find(tail);
+        while (last != null && last.nextIndex() != NONE) {
+            last = commands.get(last.nextIndex());
+        }
+        return last;
     }
 
     /** No command before this one is waiting to be sent. */
@@ -60,12 +67,13 @@ final class CommandQueue {
 
     void add(Command command) {
         command.enterQueue(ofRecipe);
-        command.linkPrevious(tail);
+        Command last = tail();
+        command.linkPrevious(last == null ? NONE : last.index());
         command.linkNext(NONE);
-        if (tail == NONE) {
+        if (last == null) {
             head = command.index();
         } else {
-            commands.get(tail).linkNext(command.index());
+            last.linkNext(command.index());
         }
         tail = command.index();
         if (cursor == NONE) {
@@ -75,13 +83,12 @@ final class CommandQueue {
 
     void remove(Command command) {
         command.leaveRun();
-        remove(command, command);
+        removeWithFollowers(command);
     }
 
-    /** Removes a command, and with it its followers up to this one, which have ended. */
-    void remove(Command command, Command last) {
+    void removeWithFollowers(Command command) {
         int previous = command.previousIndex();
-        int next = last.nextIndex();
+        int next = command.nextIndex();
         if (previous == NONE) {
             head = next;
         } else {
@@ -91,6 +98,7 @@ final class CommandQueue {
             tail = previous;
         } else {
             commands.get(next).linkPrevious(previous);
+            tail = tail == command.index() ? next : tail;
         }
         if (cursor == command.index()) {
             cursor = next;
@@ -100,7 +108,7 @@ final class CommandQueue {
 
     /** The cursor passes the command's followers too. */
     void moveCursorPast(Command command) {
-        cursor = command.indexAfterRun();
+        cursor = command.nextIndex();
     }
 
     void rewindCursor() {

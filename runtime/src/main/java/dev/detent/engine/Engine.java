@@ -1,6 +1,5 @@
 package dev.detent.engine;
 
-import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.hotpath.ReadyQueue;
 import dev.detent.ledger.HostLedger;
@@ -27,6 +26,7 @@ public final class Engine {
     private final CommandTable commands;
     private final OperationTable operations;
     private final Outcomes outcomes;
+    private final Consumer<Command> application;
     private final Queue<Runnable> recoveryActions = new ConcurrentLinkedQueue<>();
     private final SystemAction systemAction;
     private final Lines lines;
@@ -43,9 +43,10 @@ public final class Engine {
     /**
      * Takes over a ledger that the journal has just been replayed into.
      *
-     * @param application takes each command at its terminal outcome, until it is {@linkplain #onReturned returned}
+     * @param application takes each command at its terminal outcome, with its followers, until it is {@linkplain #onReturned returned}
      */
     public Engine(LineContext host, Journal log, Origin origin, HostLedger ledger, Consumer<Command> application) {
+        this.application = application;
         clock = host.clock();
         journal = new HostJournal(host, log, origin, ledger);
         commands = new CommandTable(host.settings().liveCommands());
@@ -69,9 +70,9 @@ public final class Engine {
         journal.flush();
     }
 
-    /** Takes back a command whose outcome the application has had, or whose callback threw. */
-    public void onReturned(int command, boolean taken) {
-        outcomes.onReturned(commands.get(command), taken);
+    /** Takes back these places of a command's run, whose outcomes the application has had or whose callbacks threw. */
+    public void onReturned(int command, int fromPlace, int toPlace, boolean taken) {
+        outcomes.onReturned(commands.get(command), fromPlace, toPlace, taken);
     }
 
     /** Records the last turn's successes and frees what was returned. Nothing below may come before it in a turn. */
@@ -79,16 +80,12 @@ public final class Engine {
         outcomes.catchUp();
     }
 
-    /** A command to fill in and {@link #accept}. The caller keeps the number in use within the settings' limit. */
-    public Command newCommand() {
-        return commands.take();
-    }
-
-    /** Copies the payload from the start of the array. Only more of this may come before {@link #finishArrivals}. */
-    public void accept(StreamSession stream, Command command, byte[] payload, int length) {
+    /** Only more of this may come before {@link #finishArrivals}. The caller keeps the live commands within the settings' limit. */
+    public void accept(StreamSession stream, Arrival arrival) {
         outcomes.onAccepted();
-        if (!stream.follow(command, payload, length)) {
-            command.payload().set(payload, 0, length);
+        if (!stream.follow(arrival)) {
+            Command command = commands.take();
+            command.prepare(stream.stream(), arrival);
             operations.identify(command);
             stream.accept(command);
         }
@@ -102,8 +99,9 @@ public final class Engine {
     }
 
     /** Ends the wait for a command, or leaves it to the device to decide. One that has ended is left as it is. */
-    public void cancel(Command command, boolean onDevice) {
-        if (command.isLive()) {
+    public void cancel(long ticket, boolean onDevice) {
+        Command command = commands.live(ticket);
+        if (command != null) {
             directory.sessionOf(command.hostStream()).cancel(command, onDevice);
         }
     }
@@ -157,11 +155,6 @@ public final class Engine {
     /** Any thread may ask for a command whose index it has had through a ring. */
     public Command command(int index) {
         return commands.get(index);
-    }
-
-    /** Every command that was ever in use has an index below this. */
-    public int commandsMade() {
-        return commands.size();
     }
 
     public Directory directory() {
@@ -225,8 +218,22 @@ public final class Engine {
         directory.streams().forEach(stream -> stream.endAll(Reason.CLOSED));
     }
 
-    /** After a broken invariant: makes the command UNKNOWN without trusting or changing any other state. */
-    public static void abandon(Command command) {
-        command.conclude(Outcome.UNKNOWN, Reason.ENGINE_FAILED, 0);
+    /** After a broken invariant, in place of {@link #accept} or after it has thrown: keeps a command for {@link #abandonAll}. */
+    public void acceptToAbandon(StreamSession stream, Arrival arrival) {
+        if (commands.holderOf(arrival.ticket()) == null) {
+            commands.take().prepare(stream.stream(), arrival);
+        }
+    }
+
+    /** After a broken invariant: ends every live command as UNKNOWN, without trusting or changing any other state. */
+    public void abandonAll() {
+        for (int index = 0; index < commands.size(); index++) {
+            Command command = commands.get(index);
+            if (command.owesOutcome()) {
+                command.abandon();
+                command.onPublished();
+                application.accept(command);
+            }
+        }
     }
 }

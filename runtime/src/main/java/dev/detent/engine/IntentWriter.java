@@ -43,7 +43,7 @@ final class IntentWriter {
     void intendNew(Command command) {
         finishRun();
         beginRun(command, memoryIdFor(command), command.startByNs());
-        intend(command);
+        intend(command, command.keyRecord(), command.fingerprint());
     }
 
     /** The leader of the open run, if that may have followers. */
@@ -52,13 +52,12 @@ final class IntentWriter {
         return takesFollowers ? leader : null;
     }
 
-    /** Applies the intent of the open run's leader, or of its latest follower. */
-    void intend(Command command) {
-        HostKey key = command.keyRecord();
-        key.giveTo(command.index());
+    /** Applies the intent of the open run's leader or of its latest follower. The leader speaks for both keys. */
+    void intend(Command first, HostKey key, long fingerprint) {
+        key.giveTo(first.index());
         key.quietAt(quietAtNs);
-        recorder.intend(stream, command, memoryId, startWithinNs);
-        keys.keep(command.keyHigh(), command.keyLow());
+        recorder.intend(stream, key, fingerprint, first, memoryId, startWithinNs);
+        keys.keep(key.high(), key.low());
     }
 
     /** For a command that holds the record of a key which earlier submissions have used. */
@@ -71,7 +70,7 @@ final class IntentWriter {
                 command,
                 key.inDoubt() ? key.memoryId() : waitsForResolve ? HostKey.NOT_IN_DOUBT : memoryIdFor(command),
                 Math.max(command.startByNs(), key.quietAtNs()));
-        intend(command);
+        intend(command, key, command.fingerprint());
         finishRun();
     }
 

@@ -15,6 +15,7 @@ import dev.detent.ledger.Settlement;
 import dev.detent.monitor.Counters;
 import dev.detent.monitor.StreamVitals;
 import dev.detent.monitor.TurnClock;
+import dev.detent.run.RunWriter;
 import dev.detent.window.KeyWindow;
 import dev.detent.window.KeyedRecord;
 import dev.detent.window.TextIndex;
@@ -188,19 +189,27 @@ final class KeyTable {
                 && (key.reason() == Reason.JOURNAL_GAP || key.reason() == Reason.STREAM_TAKEN);
     }
 
-    /** Like {@link #add}, and returns false too if anything is known of the key, or of another with its text. */
-    boolean addIfUnheardOf(Command command) {
-        long high = command.keyHigh();
-        long low = command.keyLow();
-        return find(high, low) == null
-                && !isPast(high, low)
-                && !(command.hasTimedKey() && findByText(high, low) != null)
-                && add(command);
+    /**
+     * Makes a record for the key of a leader's next follower, and holds it. Returns null if there is no room, or if anything
+     * is known of the key or of another with its text.
+     */
+    @Nullable
+    HostKey addIfUnheardOf(Command leader, long high, long low) {
+        if (find(high, low) != null
+                || isPast(high, low)
+                || (leader.hasTimedKey() && findByText(high, low) != null)
+                || !hasRoomFor(high, low)) {
+            return null;
+        }
+        HostKey key = newRecord(leader.hasTimedKey(), high, low);
+        key.hold();
+        holdingCommands++;
+        return key;
     }
 
     /** Makes a record for a new key and lets the command hold it. Returns false if nothing may be forgotten for it. */
     boolean add(Command command) {
-        if (keys.size() >= capacity && !makeRoom(command)) {
+        if (!hasRoomFor(command.keyHigh(), command.keyLow())) {
             // Half a window of them is no passing backlog, and no single key that came too late.
             showClogged(countUnsettled() >= remembered / 2);
             if (keys.rank(command.keyHigh(), command.keyLow()) == 0
@@ -215,20 +224,28 @@ final class KeyTable {
         if (journal.ledger().window() != remembered) {
             recorder.windowSized(remembered);
         }
-        if (command.hasTimedKey()) {
-            texts.add(command.keyHigh(), command.keyLow());
-        }
-        hold(command, keys.findOrAdd(command.keyHigh(), command.keyLow()));
+        hold(command, newRecord(command.hasTimedKey(), command.keyHigh(), command.keyLow()));
         return true;
+    }
+
+    private HostKey newRecord(boolean timed, long high, long low) {
+        if (timed) {
+            texts.add(high, low);
+        }
+        return keys.findOrAdd(high, low);
+    }
+
+    private boolean hasRoomFor(long high, long low) {
+        return keys.size() < capacity || makeRoom(high, low);
     }
 
     /**
      * Half of the window is for live commands. A command stops counting as live when its callback begins, but holds its
      * key until that returns, so the window stretches by whatever commands hold beyond their half.
      */
-    private boolean makeRoom(Command command) {
+    private boolean makeRoom(long high, long low) {
         int before = keys.size();
-        boolean made = recorder.makeRoom(stream.index(), keys, remembered, command.keyHigh(), command.keyLow(), letGo);
+        boolean made = recorder.makeRoom(stream.index(), keys, remembered, high, low, letGo);
         keepRank = Math.max(0, keepRank - (before - keys.size()));
         return made || keys.size() < capacity + holdingCommands - (remembered / 2 - 1);
     }
@@ -403,32 +420,54 @@ final class KeyTable {
     }
 
     /**
-     * Opens a record for successes at the first attempt, which differ only in their keys, results and request ids. No
-     * other record may be written until {@link #endSuccesses}.
-     *
-     * @param leader the first of them, or the command that it followed from so many places away
+     * Opens a record for successes at the first attempt, which differ only in their keys, results and request ids, and
+     * returns the writer that takes their entries. No other record may be written until {@link #endSuccesses}.
      */
-    void beginSuccesses(Command leader, int places, boolean delivered, int count, int resultBytes) {
-        describeEnd(leader);
-        news.firstRequestId += places;
-        news.delivered = delivered;
-        recorder.beginSuccesses(stream, count, resultBytes, news);
+    RunWriter beginSuccesses(Command first, int entryBytes) {
+        describeEnd(first);
+        return recorder.beginSuccesses(stream, entryBytes, news);
     }
 
-    void addSuccess(Command command) {
+    /** Then call {@link #applySuccesses} for each of the record's commands. */
+    void endSuccesses() {
+        recorder.endRun();
+    }
+
+    /** Applies the success of a command and its followers. If the application has had them all, they let go of their keys. */
+    void applySuccesses(Command command) {
+        long sequence = journal.sequence();
+        boolean delivered = command.wasTaken();
         HostKey key = command.keyRecord();
-        recorder.success(stream, key, command.result(), news.delivered);
-        key.onSpeakerEnded();
+        applySuccess(key, command.result().array(), 0, command.result().length(), sequence, delivered);
         command.carry(key);
-        if (news.delivered) {
-            key.onHeard();
+        for (int place = 1; place < command.span(); place++) {
+            Run run = command.run();
+            applySuccess(
+                    recordOf(run, place),
+                    run.resultBytes(),
+                    run.contentOffset(place),
+                    run.contentLength(place),
+                    sequence,
+                    delivered);
+        }
+        if (delivered) {
+            holdingCommands -= command.span();
+            command.onKeysReleased();
         }
     }
 
-    /** Returns the record's batch, which each key has yet to be told. */
-    long endSuccesses() {
-        recorder.endRun();
-        return journal.sequence();
+    private void applySuccess(HostKey key, byte[] result, int offset, int length, long sequence, boolean delivered) {
+        recorder.applySuccess(stream, key, result, offset, length, delivered);
+        key.onSpeakerEnded();
+        key.onSettledIn(sequence);
+        if (delivered) {
+            key.onHeard();
+            key.release();
+        }
+    }
+
+    private HostKey recordOf(Run run, int place) {
+        return Objects.requireNonNull(find(run.keyHigh(place), run.keyLow(place)));
     }
 
     private void describeEnd(Command command) {
@@ -550,10 +589,16 @@ final class KeyTable {
         showClogged(clogged && !key.isForgettable());
     }
 
-    /** The application is done with the command's outcome. Call {@link #endDeliveries} before any other record. */
-    void onOutcomeReturned(Command command) {
+    /** The application is done with the outcome at a place of the command's run. Call {@link #endDeliveries} before any other record. */
+    void onOutcomeReturned(Command command, int place, boolean taken) {
         holdingCommands--;
-        onReturned(command.keyRecord(), command.keyVersion(), command.wasTaken());
+        if (place == 0) {
+            onReturned(command.keyRecord(), command.keyVersion(), taken);
+        } else {
+            // A follower's key is EXECUTED, and so has had no later news.
+            HostKey key = recordOf(command.run(), place);
+            onReturned(key, key.version(), taken);
+        }
     }
 
     private void onReturned(HostKey key, long version, boolean taken) {

@@ -1,8 +1,8 @@
 package dev.detent.engine;
 
 import dev.detent.health.Counter;
-import dev.detent.ledger.HostStream;
 import dev.detent.monitor.Counters;
+import dev.detent.run.RunWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -14,8 +14,9 @@ import org.agrona.collections.IntArrayList;
  * After a crash in between, the device can be asked again.
  */
 final class Outcomes {
-    private static final int MAX_RUN_COMMANDS = 256;
+
     private static final int MAX_RUN_BYTES = 8 * 1024;
+    private static final int RANGE_FIELDS = 4;
 
     private final CommandTable commands;
     private final Counters counters;
@@ -25,7 +26,10 @@ final class Outcomes {
     private final List<KeyTable> keyTables = new ArrayList<>();
 
     private final IntArrayList unrecorded = new IntArrayList();
+
+    /** For each range of a run that has come back: its leader, its first place, the place after it, and 1 if it was taken. */
     private final IntArrayList returned = new IntArrayList();
+
     private int live;
     private int undelivered;
 
@@ -44,8 +48,10 @@ final class Outcomes {
     }
 
     void publish(Command command) {
-        live--;
-        counters.outcomePeak.raiseTo(++undelivered);
+        command.onPublished();
+        live -= command.span();
+        undelivered += command.span();
+        counters.outcomePeak.raiseTo(undelivered);
         application.accept(command);
     }
 
@@ -54,10 +60,13 @@ final class Outcomes {
         publish(command);
     }
 
-    /** The application has had the outcome, or its callback threw. */
-    void onReturned(Command command, boolean taken) {
-        command.markTaken(taken);
+    /** The application has had the outcomes of these places of a command's run, or their callbacks threw. They come in order. */
+    void onReturned(Command command, int fromPlace, int toPlace, boolean taken) {
+        command.onTaken(taken ? toPlace - fromPlace : 0);
         returned.addInt(command.index());
+        returned.addInt(fromPlace);
+        returned.addInt(toPlace);
+        returned.addInt(taken ? 1 : 0);
     }
 
     /** Records the last turn's successes, and frees the commands that have come back. */
@@ -71,73 +80,71 @@ final class Outcomes {
         }
     }
 
-    /** Returns the run's length. */
+    /** Writes one record, and returns how many of the list it took. */
     private int recordRunFrom(int from) {
         Command first = unrecordedAt(from);
-        int places = 0;
-        while (unrecordedAt(from - places).isFollower()) {
-            places++;
-        }
-        Command leader = unrecordedAt(from - places);
-        int most = Math.min(unrecorded.size() - from, MAX_RUN_COMMANDS);
-        int bytes = first.result().length();
-        int count = 1;
-        for (; count < most; count++) {
-            Command later = unrecordedAt(from + count);
-            if (later.wasTaken() != first.wasTaken()
-                    || bytes + later.result().length() > MAX_RUN_BYTES
-                    || !succeededAlike(leader, later, places + count)) {
+        int places = first.span();
+        int bytes = first.resultBytes();
+        int to = from + 1;
+        for (; to < unrecorded.size(); to++) {
+            Command later = unrecordedAt(to);
+            if (bytes + later.resultBytes() > MAX_RUN_BYTES || !succeededAlike(first, later, places)) {
                 break;
             }
-            bytes += later.result().length();
+            places += later.span();
+            bytes += later.resultBytes();
         }
         KeyTable keys = keysOf(first);
-        keys.beginSuccesses(leader, places, first.wasTaken(), count, bytes);
-        for (int i = 0; i < count; i++) {
-            keys.addSuccess(unrecordedAt(from + i));
+        RunWriter entries = keys.beginSuccesses(first, bytes);
+        for (int i = from; i < to; i++) {
+            unrecordedAt(i).addResultsTo(entries);
         }
-        long sequence = keys.endSuccesses();
-        for (int i = 0; i < count; i++) {
-            unrecordedAt(from + i).keyRecord().onSettledIn(sequence);
+        keys.endSuccesses();
+        for (int i = from; i < to; i++) {
+            keys.applySuccesses(unrecordedAt(i));
         }
-        counters.latencies.record(leader.endedNs() - leader.admittedNs(), count);
-        return count;
+        counters.latencies.record(first.endedNs() - first.admittedNs(), places);
+        return to - from;
     }
 
-    private Command unrecordedAt(int place) {
-        return commands.get(unrecorded.getInt(place));
+    private Command unrecordedAt(int i) {
+        return commands.get(unrecorded.getInt(i));
     }
 
-    /** For a command that is so many places after the leader, if all between them have succeeded alike. */
-    private static boolean succeededAlike(Command leader, Command later, int places) {
-        return later.isFollower()
-                || (later.hostStream() == leader.hostStream()
-                        && later.delivery().firstRequestId()
-                                == leader.delivery().firstRequestId() + places
-                        && later.delivery().firstSentNs() == leader.delivery().firstSentNs()
-                        && later.admittedNs() == leader.admittedNs()
-                        && later.endedNs() == leader.endedNs());
+    /** For a command that is so many places after the first, if all between them have succeeded alike. */
+    private static boolean succeededAlike(Command first, Command later, int places) {
+        return later.hostStream() == first.hostStream()
+                && later.wasTaken() == first.wasTaken()
+                && later.delivery().firstRequestId() == first.delivery().firstRequestId() + places
+                && later.delivery().firstSentNs() == first.delivery().firstSentNs()
+                && later.admittedNs() == first.admittedNs()
+                && later.endedNs() == first.endedNs();
     }
 
     private void freeReturned() {
-        Command first = commands.get(returned.getInt(0));
-        HostStream stream = first.hostStream();
-        KeyTable keys = keysOf(first);
-        for (int i = 0; i < returned.size(); i++) {
+        KeyTable keys = keysOf(commands.get(returned.getInt(0)));
+        int count = 0;
+        for (int i = 0; i < returned.size(); i += RANGE_FIELDS) {
             Command command = commands.get(returned.getInt(i));
-            if (command.hostStream() != stream) {
-                keys.endDeliveries();
-                stream = command.hostStream();
-                keys = keysOf(command);
-            }
+            int fromPlace = returned.getInt(i + 1);
+            int toPlace = returned.getInt(i + 2);
             if (command.heldKey() != null) {
-                keys.onOutcomeReturned(command);
+                if (keysOf(command) != keys) {
+                    keys.endDeliveries();
+                    keys = keysOf(command);
+                }
+                for (int place = fromPlace; place < toPlace; place++) {
+                    keys.onOutcomeReturned(command, place, returned.getInt(i + 3) == 1);
+                }
             }
-            commands.free(command);
+            count += toPlace - fromPlace;
+            if (toPlace == command.span()) {
+                commands.free(command);
+            }
         }
         keys.endDeliveries();
-        undelivered -= returned.size();
-        counters.add(Counter.DELIVERED, returned.size());
+        undelivered -= count;
+        counters.add(Counter.DELIVERED, count);
         returned.clear();
     }
 

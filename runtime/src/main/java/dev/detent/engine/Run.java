@@ -1,14 +1,15 @@
 package dev.detent.engine;
 
 import dev.detent.hotpath.ByteCopy;
+import dev.detent.run.RunReader;
 import dev.detent.run.RunWriter;
-import java.util.ArrayDeque;
-import java.util.Deque;
 
 /**
- * The state that the followers of one command share. They have new keys, were admitted with their leader, and stand
- * right behind it in the queue. So far they have only been journaled and perhaps sent, both times together, so this is
- * all that there is to know about each. {@link Command#leaveRun} turns it into state of their own. Reused.
+ * The followers of one command. They have new keys, were admitted with their leader, and come right after it in the
+ * stream. They are journaled, sent and answered together, so a row of a table is all that each of them needs. If
+ * anything else happens to one, {@link Command#leaveRun} makes a command of each. Reused.
+ *
+ * <p>Followers are numbered by their places: the leader has place 0, and the first follower place 1.
  */
 final class Run {
     /** A longer run would keep the device waiting for its first command, and the host for its first answer. */
@@ -16,111 +17,206 @@ final class Run {
 
     private static final int MAX_ENTRY_BYTES = 4096;
 
-    /** The runs that are not in use. One is made when it is first needed. */
-    static final class Pool {
-        private final Deque<Run> free = new ArrayDeque<>();
+    // The columns of a row.
+    private static final int TICKET = 0;
+    private static final int KEY_HIGH = 1;
+    private static final int KEY_LOW = 2;
+    private static final int DEADLINE_NS = 3;
+    /** Where in the entries its payload lies, or once it has succeeded its result: the offset, and then the length. */
+    private static final int CONTENT = 4;
 
-        /** Returns a run without followers, for a leader with this key. */
-        Run take(long keyHigh, long keyLow) {
-            Run run = free.isEmpty() ? new Run(free) : free.pop();
-            run.entries.beginAfter(run.entryBytes, keyHigh, keyLow);
-            run.first = 0;
-            run.end = 0;
-            run.longestPayload = 0;
-            run.intentSequence = 0;
-            run.requestId = 0;
-            return run;
-        }
-    }
+    private static final int COLUMNS = 5;
 
-    private final Deque<Run> pool;
-    private final byte[] entryBytes = new byte[MAX_ENTRY_BYTES];
-    private final RunWriter entries = new RunWriter();
-    private final int[] payloadEnds = new int[MAX_COMMANDS];
-    private final int[] payloadLengths = new int[MAX_COMMANDS];
-
-    // The places in those arrays of the followers that are left.
-    private int first;
-    private int end;
-
-    private int last;
+    private final long[] rows = new long[MAX_COMMANDS * COLUMNS];
+    private final byte[] payloadBytes = new byte[MAX_ENTRY_BYTES];
+    private final byte[] resultBytes = new byte[MAX_ENTRY_BYTES];
+    private final RunWriter payloads = new RunWriter();
+    private final RunWriter results = new RunWriter();
+    private int span;
     private int longestPayload;
+
+    // The leader began with these too, but its own can change.
+    private boolean once;
+    private long startByNs;
+    private boolean startLimited;
     private long intentSequence;
 
-    // These are the first follower's, and the request id is 0 until it is sent.
+    /** The leader's request id, which is 0 until the run is sent. The followers have the next ones. */
     private long requestId;
+
     private long position;
     private long sentNs;
 
-    private Run(Deque<Run> pool) {
-        this.pool = pool;
+    /** Empties it, for a leader with this key. */
+    void begin(long keyHigh, long keyLow, boolean isOnce, long newStartByNs, boolean isStartLimited) {
+        payloads.beginAfter(payloadBytes, keyHigh, keyLow);
+        results.beginAfter(resultBytes, keyHigh, keyLow);
+        span = 1;
+        longestPayload = 0;
+        once = isOnce;
+        startByNs = newStartByNs;
+        startLimited = isStartLimited;
+        intentSequence = 0;
+        requestId = 0;
     }
 
-    /** Whether a payload of this length can follow so many commands, whose followers' entries are this long. */
-    static boolean hasRoom(int commands, int entriesLength, int payloadLength) {
-        return commands < MAX_COMMANDS && entriesLength + RunWriter.MAX_OVERHEAD + payloadLength <= MAX_ENTRY_BYTES;
+    boolean hasRoomFor(int payloadLength) {
+        return span < MAX_COMMANDS && fits(payloads, payloadLength);
     }
 
-    void add(int command, long keyHigh, long keyLow, byte[] payload, int length) {
-        entries.add(keyHigh, keyLow, payload, 0, length);
-        payloadEnds[end] = entries.limit();
-        payloadLengths[end++] = length;
+    static boolean isShortEnough(int payloadLength) {
+        return RunWriter.MAX_OVERHEAD + payloadLength <= MAX_ENTRY_BYTES;
+    }
+
+    private static boolean fits(RunWriter entries, int length) {
+        return isShortEnough(entries.limit() + length);
+    }
+
+    void add(long ticket, long keyHigh, long keyLow, long deadlineNs, byte[] payload, int offset, int length) {
+        int row = span * COLUMNS;
+        rows[row + CONTENT] = content(payloads.add(keyHigh, keyLow, payload, offset, length), length);
+        rows[row + TICKET] = ticket;
+        rows[row + KEY_HIGH] = keyHigh;
+        rows[row + KEY_LOW] = keyLow;
+        rows[row + DEADLINE_NS] = deadlineNs;
         longestPayload = Math.max(longestPayload, length);
-        last = command;
+        span++;
     }
 
-    /** Gives out the first follower's payload. */
-    void copyPayloadTo(ByteCopy payload) {
-        payload.set(entryBytes, payloadEnds[first] - payloadLengths[first], payloadLengths[first]);
+    /** Makes this the run of the follower at a place in another, with the followers that come after it there. */
+    void beginAt(Run other, int leaderPlace) {
+        begin(other.keyHigh(leaderPlace), other.keyLow(leaderPlace), other.once, other.startByNs, other.startLimited);
+        for (int at = leaderPlace + 1; at < other.span; at++) {
+            add(
+                    other.ticket(at),
+                    other.keyHigh(at),
+                    other.keyLow(at),
+                    other.deadlineNs(at),
+                    other.payloadBytes,
+                    other.contentOffset(at),
+                    other.contentLength(at));
+        }
+        intentSequence = other.intentSequence;
+        if (other.requestId != 0) {
+            onSent(other.requestId + leaderPlace, other.position + leaderPlace, other.sentNs);
+        }
+    }
+
+    /** Drops the followers from this place on. Those that are left can no longer be sent as a run. */
+    void endAt(int place) {
+        span = place;
     }
 
     void onJournaled(long sequence) {
         intentSequence = sequence;
     }
 
-    void onSent(long firstRequestId, long firstPosition, long nowNs) {
-        requestId = firstRequestId;
-        position = firstPosition;
+    void onSent(long leaderRequestId, long leaderPosition, long nowNs) {
+        requestId = leaderRequestId;
+        position = leaderPosition;
         sentNs = nowNs;
     }
 
-    /** Tells the first follower's delivery if it has been sent, and returns whether it has. */
-    boolean replaySending(Delivery delivery) {
+    /** Tells a follower's new delivery if it has been sent, and returns whether it has. */
+    boolean replaySending(int place, Delivery delivery) {
         if (requestId != 0) {
-            delivery.onExecuteSent(requestId, position, sentNs, true);
+            delivery.onExecuteSent(requestId + place, position + place, sentNs, true);
         }
         return requestId != 0;
     }
 
-    /** The first so many are followers no longer. Returns whether any is left: if not, the run must not be used again. */
-    boolean drop(int count) {
-        if (requestId != 0) {
-            requestId += count;
-            position += count;
+    /** Gives the followers the next results, as far as there are any and they fit. Returns the first place without one. */
+    int takeResults(RunReader later) {
+        int place = 1;
+        for (; place < span && later.hasNext() && fits(results, later.nextLength()); place++) {
+            later.next();
+            int at = results.add(keyHigh(place), keyLow(place), later.bytes(), later.offset(), later.length());
+            rows[place * COLUMNS + CONTENT] = content(at, later.length());
         }
-        first += count;
-        if (first == end) {
-            pool.push(this);
+        return place;
+    }
+
+    /** For followers that end without results. */
+    void clearResults() {
+        for (int place = 1; place < span; place++) {
+            rows[place * COLUMNS + CONTENT] = content(0, 0);
         }
-        return first < end;
     }
 
-    int followers() {
-        return end - first;
+    private static long content(int offset, int length) {
+        return (long) offset << Integer.SIZE | length;
     }
 
-    /** The last follower's index. */
-    int last() {
-        return last;
+    /** How many commands it has, with the leader. */
+    int span() {
+        return span;
     }
 
-    /** The followers' entries, encoded once for the journal and the wire. They hold until a follower is dropped. */
-    RunWriter entries() {
-        return entries;
+    boolean hasTicket(long ticket) {
+        for (int place = 1; place < span; place++) {
+            if (ticket(place) == ticket) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    long ticket(int place) {
+        return rows[place * COLUMNS + TICKET];
+    }
+
+    long keyHigh(int place) {
+        return rows[place * COLUMNS + KEY_HIGH];
+    }
+
+    long keyLow(int place) {
+        return rows[place * COLUMNS + KEY_LOW];
+    }
+
+    long deadlineNs(int place) {
+        return rows[place * COLUMNS + DEADLINE_NS];
+    }
+
+    int contentOffset(int place) {
+        return (int) (rows[place * COLUMNS + CONTENT] >>> Integer.SIZE);
+    }
+
+    int contentLength(int place) {
+        return (int) rows[place * COLUMNS + CONTENT];
+    }
+
+    void copyPayloadTo(ByteCopy payload, int place) {
+        payload.set(payloadBytes, contentOffset(place), contentLength(place));
+    }
+
+    byte[] resultBytes() {
+        return resultBytes;
+    }
+
+    /** The followers' keys and payloads, encoded once for both the journal and the wire. */
+    RunWriter payloads() {
+        return payloads;
+    }
+
+    /** Their keys and results, encoded for the journal. */
+    RunWriter results() {
+        return results;
     }
 
     int longestPayload() {
         return longestPayload;
+    }
+
+    boolean once() {
+        return once;
+    }
+
+    long startByNs() {
+        return startByNs;
+    }
+
+    boolean isStartLimited() {
+        return startLimited;
     }
 
     long intentSequence() {

@@ -154,8 +154,8 @@ public final class StreamSession extends ReadyQueue.Member {
     // One command's way, in order.
 
     /** Returns false if the command cannot follow those that have just arrived, and is left for {@link #accept}. */
-    boolean follow(Command command, byte[] payload, int length) {
-        return admission.follow(command, payload, length);
+    boolean follow(Arrival arrival) {
+        return admission.follow(arrival);
     }
 
     /** The stream then waits in the ready queue, for {@link #finishArrivals} before anything else. */

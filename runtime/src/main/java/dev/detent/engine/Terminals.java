@@ -79,18 +79,13 @@ final class Terminals {
         // Nothing else in this turn turns on the key, so the application need not wait for its record.
         noteEnd(command);
         oldestSucceeded |= queue.isHead(command);
-        outcomes.publishUnrecorded(command);
-        Command last = command;
-        int followers = 0;
-        for (int most = command.span() - 1; followers < most && later.next(); followers++) {
-            last = last.succeedNext(later);
-            outcomes.publishUnrecorded(last);
-        }
+        command.succeedWithFollowers(later);
+        int followers = command.span() - 1;
         if (followers > 0) {
-            startedOrder = Math.max(startedOrder, last.order());
+            startedOrder = Math.max(startedOrder, command.order() + followers);
         }
-        command.passRunOn(last, followers);
-        queue.remove(command, last);
+        queue.removeWithFollowers(command);
+        outcomes.publishUnrecorded(command);
         progress.onSucceeded(1 + followers);
         return followers;
     }

@@ -55,7 +55,12 @@ public final class ByteCopy {
 
     /** Makes it eight bytes, little-endian. */
     public void set(long value) {
-        length = Long.BYTES;
+        setShort(value, Long.BYTES);
+    }
+
+    /** Makes it the first bytes of a little-endian number. */
+    public void setShort(long value, int newLength) {
+        length = newLength;
         LONGS.set(bytes, 0, value);
     }
 

@@ -8,7 +8,6 @@ import dev.detent.window.KeyedRecord;
 public final class DeviceKey extends KeyedRecord {
     private static final long NO_JOB = -1;
 
-    private final ByteCopy content = new ByteCopy();
     private short kind;
     private long fingerprint;
     private long submission;
@@ -64,9 +63,9 @@ public final class DeviceKey extends KeyedRecord {
         return finished;
     }
 
-    /** The result if it finished, and otherwise the payload, for a probe. */
+    /** The result if it finished, and otherwise the payload, for a probe. Allocates. */
     public ByteCopy content() {
-        return content;
+        return copyContentTo(new ByteCopy());
     }
 
     /** The number of the last job of this boot that was given the key, or a negative one. */

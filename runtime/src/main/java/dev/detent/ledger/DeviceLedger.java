@@ -95,8 +95,7 @@ public final class DeviceLedger extends BaseLedger {
         boolean finished = record.finished() == Switch.ON;
         DeviceKey key = stamp(streamAt(record.stream()).keyToChange(record.keyHigh(), record.keyLow()));
         key.progress(kind, record.fingerprint(), record.submission(), record.operation(), record.status(), finished);
-        key.content()
-                .set(record.buffer(), record.limit() + ProgressDecoder.contentHeaderLength(), record.contentLength());
+        key.setContent(record.buffer(), record.limit() + ProgressDecoder.contentHeaderLength(), record.contentLength());
     }
 
     private void onFinishedRun(FinishedRunDecoder record) {
@@ -110,7 +109,7 @@ public final class DeviceLedger extends BaseLedger {
             DeviceKey key = stamp(stream.keyToChange(entries.keyHigh(), entries.keyLow()));
             key.progress(
                     kind, (long) LONGS.get(entries.bytes(), entries.offset()), submission, record.operation(), 0, true);
-            key.content().set(entries.bytes(), entries.offset() + Long.BYTES, entries.length() - Long.BYTES);
+            key.setContent(entries.bytes(), entries.offset() + Long.BYTES, entries.length() - Long.BYTES);
         }
     }
 
@@ -206,7 +205,7 @@ public final class DeviceLedger extends BaseLedger {
     private void restate(DeviceStream stream, DeviceKey key) {
         if (key.isJournaled()) {
             DeviceRecorder out = checkpointRecorder;
-            out.add(out.encodeProgress(stream, work.copy(key), key.finished(), key.status(), key.content()));
+            out.add(out.encodeProgress(stream, work.copy(key), key.finished(), key.status(), work.bytes()));
         }
     }
 }

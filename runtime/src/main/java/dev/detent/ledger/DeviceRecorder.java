@@ -65,7 +65,7 @@ public final class DeviceRecorder extends Recorder {
     private static void apply(DeviceStream stream, Work work, boolean finished, int status, ByteCopy content) {
         DeviceKey key = stream.keyToChange(work.keyHigh(), work.keyLow());
         key.progress(work.keyKind(), work.fingerprint(), work.submission(), work.operationIndex(), status, finished);
-        key.content().set(content);
+        key.setContent(content.array(), 0, content.length());
     }
 
     int encodeProgress(DeviceStream stream, Work work, boolean finished, int status, ByteCopy content) {

@@ -29,7 +29,6 @@ public final class HostKey extends KeyedRecord {
     /** The outcome's code while a submission is live. */
     static final short LIVE = 0;
 
-    final ByteCopy result = new ByteCopy();
     long fingerprint;
     long memoryId;
     long startWithinNs;
@@ -148,7 +147,7 @@ public final class HostKey extends KeyedRecord {
         outcome = newOutcome;
         reason = newReason;
         status = newStatus;
-        result.clear();
+        clearContent();
         undelivered = once;
         version++;
     }
@@ -233,8 +232,9 @@ public final class HostKey extends KeyedRecord {
         return status;
     }
 
+    /** Allocates. */
     public ByteCopy result() {
-        return result;
+        return copyContentTo(new ByteCopy());
     }
 
     public int attempts() {

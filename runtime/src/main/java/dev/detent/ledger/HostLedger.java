@@ -212,7 +212,7 @@ public final class HostLedger extends BaseLedger {
         for (runLength = 0; run.next(); runLength++) {
             HostKey key = stamp(key(stream, run.keyHigh(), run.keyLow()));
             key.succeed(delivered);
-            key.result.set(run.bytes(), run.offset(), run.length());
+            key.setContent(run.bytes(), run.offset(), run.length());
         }
     }
 
@@ -247,7 +247,7 @@ public final class HostLedger extends BaseLedger {
         HostKey key = stamp(key(record.stream(), record.keyHigh(), record.keyLow()));
         key.settle(outcome, reason, record.status(), record.attempts(), record.memoryId(), flags);
         watchIfUnrun(stream(record.stream()), key);
-        key.result.set(record.buffer(), record.limit() + SettledDecoder.resultHeaderLength(), record.resultLength());
+        key.setContent(record.buffer(), record.limit() + SettledDecoder.resultHeaderLength(), record.resultLength());
     }
 
     private void onDelivered(DeliveredDecoder record) {
@@ -329,7 +329,7 @@ public final class HostLedger extends BaseLedger {
         key.resolvable = flags.resolvable();
         key.undelivered = flags.undelivered();
         key.overruled = flags.overruled();
-        key.result.set(record.buffer(), record.limit() + KeyStateDecoder.resultHeaderLength(), record.resultLength());
+        key.setContent(record.buffer(), record.limit() + KeyStateDecoder.resultHeaderLength(), record.resultLength());
         watchIfUnrun(stream, key);
     }
 

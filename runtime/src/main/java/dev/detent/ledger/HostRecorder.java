@@ -49,6 +49,7 @@ public final class HostRecorder extends Recorder {
     private final KeysPassedEncoder keysPassed = new KeysPassedEncoder();
     private final TextIntentEncoder textIntent = new TextIntentEncoder();
     private final RunWriter entries = new RunWriter();
+    private final ByteCopy result = new ByteCopy();
 
     public HostRecorder(JournalOutput output) {
         super(output);
@@ -130,10 +131,10 @@ public final class HostRecorder extends Recorder {
                 .limit());
     }
 
-    /** Applies a command's intent to its key's record. {@link #intents} must follow before the next commit. */
-    public void intend(HostStream stream, Submission command, long memoryId, long startWithinNs) {
-        stream.toChange(command.keyRecord())
-                .intend(command.fingerprint(), memoryId, startWithinNs, command.operationIndex(), command.once());
+    /** Applies an intent of the first command's run to its key's record. {@link #intents} must follow before the next commit. */
+    public void intend(
+            HostStream stream, HostKey key, long fingerprint, Submission first, long memoryId, long startWithinNs) {
+        stream.toChange(key).intend(fingerprint, memoryId, startWithinNs, first.operationIndex(), first.once());
     }
 
     /**
@@ -206,20 +207,23 @@ public final class HostRecorder extends Recorder {
                 .limit());
     }
 
-    /** Opens a run for {@link #success}. No other record may be written until {@link #endRun}. */
-    public void beginSuccesses(HostStream stream, int count, int resultBytes, Settlement shared) {
-        successes.wrapAndApplyHeader(buffer, claimRun(count, resultBytes), header).stream(stream.index())
+    /**
+     * Opens a record of successes, and returns the writer that takes their keys and results. No other record may be written
+     * until {@link #endRun}, and each must be {@linkplain #applySuccess applied} before the next commit.
+     */
+    public RunWriter beginSuccesses(HostStream stream, int entryBytes, Settlement shared) {
+        successes.wrapAndApplyHeader(buffer, claim(entryBytes), header).stream(stream.index())
                 .latencyNs(shared.latencyNs)
                 .firstRequestId(shared.firstRequestId)
                 .firstSentAfterNs(shared.firstSentAfterNs)
                 .delivered(asSwitch(shared.delivered));
         entries.begin(buffer.byteArray(), successes.limit());
+        return entries;
     }
 
-    public void success(HostStream stream, HostKey key, ByteCopy result, boolean delivered) {
-        entries.add(key.high(), key.low(), result.array(), 0, result.length());
+    public void applySuccess(HostStream stream, HostKey key, byte[] result, int offset, int length, boolean delivered) {
         stream.toChange(key).succeed(delivered);
-        key.result.set(result);
+        key.setContent(result, offset, length);
     }
 
     /** Opens a run for {@link #delivery}. No other record may be written until {@link #endRun}. */
@@ -372,7 +376,8 @@ public final class HostRecorder extends Recorder {
 
     private void keyState(HostStream stream, HostKey key, long high, long low) {
         Outcome outcome = key.outcome();
-        keyState.wrapAndApplyHeader(buffer, claim(key.result.length()), header).stream(stream.index())
+        key.copyContentTo(result);
+        keyState.wrapAndApplyHeader(buffer, claim(result.length()), header).stream(stream.index())
                 .keyHigh(high)
                 .keyLow(low)
                 .fingerprint(key.fingerprint)
@@ -391,6 +396,6 @@ public final class HostRecorder extends Recorder {
                 .resolvable(key.resolvable)
                 .undelivered(key.undelivered)
                 .overruled(key.overruled);
-        add(keyState.putResult(key.result.array(), 0, key.result.length()).limit());
+        add(keyState.putResult(result.array(), 0, result.length()).limit());
     }
 }

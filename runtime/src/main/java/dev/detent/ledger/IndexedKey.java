@@ -3,6 +3,7 @@ package dev.detent.ledger;
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
+import dev.detent.hotpath.ByteCopy;
 import dev.detent.record.IndexEntryDecoder;
 import dev.detent.record.IndexEntryEncoder;
 import dev.detent.record.MessageHeaderDecoder;
@@ -53,7 +54,7 @@ public record IndexedKey(Key key, long number, String operation, HostKey state) 
         state.memoryId = in.inDoubt() == Switch.ON ? HostKey.UNRECORDED : HostKey.NOT_IN_DOUBT;
         Key key = Key.text(in.text());
         String operation = in.operation();
-        state.result.set(in.buffer(), in.limit() + IndexEntryDecoder.resultHeaderLength(), in.resultLength());
+        state.setContent(in.buffer(), in.limit() + IndexEntryDecoder.resultHeaderLength(), in.resultLength());
         return new IndexedKey(key, in.number(), operation, state);
     }
 
@@ -67,7 +68,8 @@ public record IndexedKey(Key key, long number, String operation, HostKey state) 
     }
 
     static Index.Entry entryOf(HostStream stream, HostKey record, Key key, String operation) {
-        byte[] bytes = new byte[FIXED_BYTES + 3 * (key.text().length() + operation.length()) + record.result.length()];
+        ByteCopy result = record.result();
+        byte[] bytes = new byte[FIXED_BYTES + 3 * (key.text().length() + operation.length()) + result.length()];
         IndexEntryEncoder out = new IndexEntryEncoder()
                 .wrapAndApplyHeader(new UnsafeBuffer(bytes), 0, new MessageHeaderEncoder())
                 .number(record.low())
@@ -79,7 +81,7 @@ public record IndexedKey(Key key, long number, String operation, HostKey state) 
                 .reason(record.reason().code())
                 .inDoubt(Recorder.asSwitch(record.inDoubt()));
         out.flags().clear().once(record.once).overruled(record.overruled);
-        out.text(key.text()).operation(operation).putResult(record.result.array(), 0, record.result.length());
+        out.text(key.text()).operation(operation).putResult(result.array(), 0, result.length());
         return new Index.Entry(stream.idOf(key), Arrays.copyOf(bytes, out.limit()));
     }
 }

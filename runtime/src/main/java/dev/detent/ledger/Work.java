@@ -26,7 +26,7 @@ public class Work {
     }
 
     public final Work copy(DeviceKey key) {
-        bytes.set(key.content());
+        key.copyContentTo(bytes);
         identify(key.kind().code(), key.high(), key.low(), key.fingerprint(), key.submission(), key.operation());
         return this;
     }

@@ -1,7 +1,9 @@
 package dev.detent.engine;
 
+import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.Operation;
+import dev.detent.api.Payload;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.api.StreamKind;
@@ -25,6 +27,7 @@ import dev.detent.run.RunWriter;
 import dev.detent.store.Lease;
 import dev.detent.wire.Question;
 import dev.detent.wire.Signal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -57,7 +60,9 @@ final class EngineRig {
     final Queue<Runnable> remedies = new ConcurrentLinkedQueue<>();
     final DeviceVitals vitals;
     private final OperationTable operations;
+    private final Queue<Held> held = new ArrayDeque<>();
     private long nowNs = SECOND;
+    private long lastTicket;
 
     EngineRig(UnaryOperator<Settings.Builder> tuning) {
         disk.flushesAtOnce = false;
@@ -82,7 +87,7 @@ final class EngineRig {
                 new Supervisor.Recovery(budgets, new SystemAction(context, budgets, remedies, timer), remedies);
         supervisor = new Supervisor(context, device, connection, dialer, halt, recovery, timer);
         vitals = host.counters().addDevice("pump", supervisor::state, supervisor::trouble, () -> "");
-        outcomes = new Outcomes(context, command -> ended.add(command.copy()));
+        outcomes = new Outcomes(context, this::onOutcome);
         operations = new OperationTable(journal);
     }
 
@@ -103,12 +108,76 @@ final class EngineRig {
     }
 
     Command command(Operation operation, long key, long withinNs) {
+        return command(arrival(operation, key, withinNs));
+    }
+
+    private Command command(Arrival arrival) {
         Command command = context.commands().take();
-        command.prepare(stream, operation, key, nowNs + withinNs);
-        command.setKey(KeyKind.NUMBER.code(), 0, key);
-        command.payload().set(key);
+        command.prepare(stream, arrival);
         operations.identify(command);
         return command;
+    }
+
+    private Arrival arrival(Operation operation, long key, long withinNs) {
+        return new NumberedArrival(this, ++lastTicket, operation, key, nowNs + withinNs, Payload.of(key));
+    }
+
+    /** Submits a command whose payload is its key, and returns whether it became a follower. Tickets count from 1. */
+    boolean submit(StreamSession session, Operation operation, long key, long withinNs, boolean mayFollow) {
+        Arrival arrival = arrival(operation, key, withinNs);
+        boolean follows = mayFollow && session.follow(arrival);
+        if (!follows) {
+            session.accept(command(arrival));
+        }
+        return follows;
+    }
+
+    long lastTicket() {
+        return lastTicket;
+    }
+
+    private void onOutcome(Command command) {
+        for (int place = 0; place < command.span(); place++) {
+            ended.add(new FollowerResult().at(command, place).copy());
+            held.add(new Held(command, place));
+        }
+    }
+
+    /** How many outcomes the application has yet to return. */
+    int heldOutcomes() {
+        return held.size();
+    }
+
+    void returnOldestOutcome(boolean taken) {
+        Held oldest = held.remove();
+        outcomes.onReturned(oldest.leader, oldest.place, oldest.place + 1, taken);
+    }
+
+    private record Held(Command leader, int place) {}
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record NumberedArrival(
+            Object attachment, long ticket, Operation operation, long keyLow, long deadlineNs, byte[] payload)
+            implements Arrival {
+        @Override
+        public short keyKind() {
+            return KeyKind.NUMBER.code();
+        }
+
+        @Override
+        public long keyHigh() {
+            return 0;
+        }
+
+        @Override
+        public Key textKey() {
+            return null;
+        }
+
+        @Override
+        public int payloadLength() {
+            return payload.length;
+        }
     }
 
     void flush() {

@@ -16,6 +16,7 @@ import dev.detent.run.RunWriter;
 import dev.detent.wire.Verdict;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -63,7 +64,7 @@ class FollowerTest {
             session.accept(command);
             session.finishArrivals();
             session.cancel(command, false);
-            rig.outcomes.onReturned(command, true);
+            rig.returnOldestOutcome(true);
             rig.outcomes.catchUp();
         }
         session.accept(rig.command(DOSE, 201, SECOND));
@@ -72,18 +73,19 @@ class FollowerTest {
     }
 
     private static boolean follows(EngineRig rig, StreamSession session, long key) {
-        return session.follow(rig.command(DOSE, key, SECOND), new byte[0], 0);
+        return rig.submit(session, DOSE, key, SECOND, true);
     }
 
     private static final class Stream {
         private final EngineRig rig = new EngineRig(settings -> settings.keysPerStream(128));
         private final StreamSession session = rig.newStreamSession();
-        private final List<Command> held = new ArrayList<>();
+
         private final SplittableRandom random;
         private final boolean mayFollow;
         private int followers;
         private long lastKey;
         private int answered;
+        private int returned;
 
         Stream(int seed, boolean mayFollow) {
             this.mayFollow = mayFollow;
@@ -102,7 +104,8 @@ class FollowerTest {
                 default -> interrupt();
             }
             List<Object> seen = new ArrayList<>();
-            rig.ended.forEach(result -> seen.add(result + " after " + result.attempts()));
+            rig.ended.forEach(result -> seen.add(result.ticket() + " " + result + " "
+                    + HexFormat.of().formatHex(result.bytes().byteArray())));
             rig.ended.clear();
             returnSome();
             if (random.nextInt(4) > 0) {
@@ -117,7 +120,15 @@ class FollowerTest {
                     .toList());
             for (int i = 0; i < session.keys().size(); i++) {
                 HostKey key = session.keys().at(i);
-                seen.add(Arrays.asList(key.low(), key.fingerprint(), key.outcome(), key.memoryId(), key.undelivered()));
+                seen.add(Arrays.asList(
+                        key.low(),
+                        key.fingerprint(),
+                        key.outcome(),
+                        key.memoryId(),
+                        key.undelivered(),
+                        key.isLive(),
+                        key.isHeld(),
+                        key.contentLength()));
             }
             return seen;
         }
@@ -128,19 +139,10 @@ class FollowerTest {
 
         private void submit() {
             long withinNs = SECOND / (1 + random.nextInt(20));
-            for (int left = random.nextInt(12); left > 0 && held.size() < 60; left--) {
+            for (int left = random.nextInt(12); left > 0 && rig.lastTicket() - returned < 60; left--) {
                 long key = random.nextInt(12) == 0 ? Math.max(0, lastKey - random.nextInt(9)) : (lastKey += 2);
                 Operation operation = random.nextInt(12) == 0 ? MIX : DOSE;
-                Command command = rig.command(operation, key, withinNs);
-                byte[] payload = command.payload().array().clone();
-                held.add(command);
-                command.payload().clear();
-                if (mayFollow && session.follow(command, payload, Long.BYTES)) {
-                    followers++;
-                } else {
-                    command.payload().set(payload, 0, Long.BYTES);
-                    session.accept(command);
-                }
+                followers += rig.submit(session, operation, key, withinNs, mayFollow) ? 1 : 0;
             }
             session.finishArrivals();
         }
@@ -150,12 +152,13 @@ class FollowerTest {
             answered += answered < rig.line.executes.size() && random.nextInt(10) == 0 ? 1 : 0;
             int count = Math.min(1 + random.nextInt(10), rig.line.executes.size() - answered);
             if (count > 0) {
-                byte[] bytes = new byte[256];
+                byte[] bytes = new byte[32 * 1024];
                 RunWriter results = new RunWriter();
                 results.begin(bytes, 0);
                 Answer answer = answerNext();
                 for (int i = 0; i < count; i++) {
-                    bytes[results.claim(0, 0, 1)] = (byte) (answer.requestId + i);
+                    // Some results are too long for a run to hold many.
+                    bytes[results.claim(0, 0, random.nextInt(8) == 0 ? 3000 : 1)] = (byte) (answer.requestId + i);
                 }
                 results.finish();
                 answered += count - 1;
@@ -183,8 +186,8 @@ class FollowerTest {
         }
 
         private void cancel() {
-            Command command = held.isEmpty() ? null : held.get(random.nextInt(held.size()));
-            if (command != null && command.isLive()) {
+            Command command = rig.context.commands().live(rig.lastTicket() - random.nextInt(20));
+            if (command != null) {
                 session.cancel(command, random.nextBoolean());
             }
         }
@@ -207,11 +210,8 @@ class FollowerTest {
         }
 
         private void returnSome() {
-            for (Command command : List.copyOf(held)) {
-                if (!command.isLive() && random.nextInt(8) > 0) {
-                    held.remove(command);
-                    rig.outcomes.onReturned(command, random.nextInt(16) > 0);
-                }
+            for (; rig.heldOutcomes() > 0 && random.nextInt(16) > 0; returned++) {
+                rig.returnOldestOutcome(random.nextInt(16) > 0);
             }
             rig.outcomes.catchUp();
         }

@@ -38,8 +38,7 @@ class KeyTableTest {
         }
         command.conclude(outcome, outcome == Outcome.UNKNOWN ? Reason.NO_REPLY : Reason.COMPLETED, 0);
         keys.settle(command);
-        command.markTaken(taken);
-        keys.onOutcomeReturned(command);
+        keys.onOutcomeReturned(command, 0, taken);
         keys.endDeliveries();
     }
 

@@ -17,9 +17,7 @@ import dev.detent.run.RunReader;
 import dev.detent.run.RunWriter;
 import dev.detent.window.KeyWindow;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +27,6 @@ class StreamRunsTest {
 
     private final EngineRig rig = new EngineRig(settings -> settings.keysPerStream(KEYS));
     private final StreamSession stream = rig.newStreamSession();
-    private final Map<Long, Command> commands = new HashMap<>();
 
     StreamRunsTest() {
         rig.connect(256, 4096);
@@ -37,11 +34,7 @@ class StreamRunsTest {
 
     private void submit(Operation operation, long withinNs, long... keys) {
         for (long key : keys) {
-            Command command = rig.command(operation, key, withinNs);
-            commands.put(key, command);
-            if (!stream.follow(command, command.payload().array(), Long.BYTES)) {
-                stream.accept(command);
-            }
+            rig.submit(stream, operation, key, withinNs, true);
         }
     }
 
@@ -81,7 +74,9 @@ class StreamRunsTest {
         assertEquals(List.of("run 1-5"), flushAndSend());
         int before = rig.disk.recordTypes().size();
         succeed(1, 3, 3);
-        commands.values().forEach(command -> rig.outcomes.onReturned(command, true));
+        while (rig.heldOutcomes() > 0) {
+            rig.returnOldestOutcome(true);
+        }
         rig.outcomes.catchUp();
 
         assertEquals(List.of(1L, 2L, 5L), endedKeys());
@@ -113,7 +108,7 @@ class StreamRunsTest {
                 LongStream.rangeClosed(1, KeyWindow.capacityFor(KEYS)).toArray());
         assertEquals(List.of("run 1-2"), flushAndSend());
         succeed(1, 1, 2);
-        rig.outcomes.onReturned(commands.get(1L), true);
+        rig.returnOldestOutcome(true);
         rig.outcomes.catchUp();
         submit(DOSE, SECOND, 1000);
         stream.finishArrivals();
@@ -146,7 +141,7 @@ class StreamRunsTest {
     void aCancelledCommandsResultIsSkippedAndItsNeighboursGetTheirOwn() {
         submit(DOSE, SECOND, 1, 2, 3);
         flushAndSend();
-        stream.cancel(commands.get(2L), false);
+        stream.cancel(rig.context.commands().live(2), false);
         succeed(1, 3, 3);
         assertEquals(List.of(2L, 1L, 3L), endedKeys());
         assertEquals(Outcome.UNKNOWN, rig.ended.get(0).outcome());
@@ -167,7 +162,7 @@ class StreamRunsTest {
         rig.advance(SECOND / 10);
         rig.context.timers().fire(rig.context.clock().nowNs());
         assertEquals(List.of("QUERY 1"), flushAndSend());
-        stream.onAnswer(commands.get(1L), answer(rig.line.lastId, rig.line.lastTag, 0, 0));
+        stream.onAnswer(rig.context.commands().live(1), answer(rig.line.lastId, rig.line.lastTag, 0, 0));
         assertEquals(List.of("execute 1", "execute 2"), flushAndSend());
     }
 

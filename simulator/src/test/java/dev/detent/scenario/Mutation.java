@@ -78,11 +78,10 @@ enum Mutation {
 
     A_RUN_JOINS_OTHER_OPERATIONS(runtime("engine/Command", "&& operationIndex == first.operationIndex", "")),
     A_FOLLOWER_HAS_ANOTHER_OPERATION(
-            runtime("engine/Command", "return later.operation == operation &&", "return true &&")),
+            runtime("engine/Command", "return later.operation() == operation &&", "return true &&")),
     A_FOLLOWER_FORGETS_THAT_IT_WAS_SENT(
-            runtime("engine/Run", "delivery.onExecuteSent(requestId, position, sentNs, true);", "")),
-    A_FOLLOWER_HAS_AN_EARLIER_DEADLINE(runtime(
-            "engine/Command", "&& isJustAfter(later.deadlineWithinLimit(admittedNs), deadlineNs, admittedNs)", "")),
+            runtime("engine/Run", "delivery.onExecuteSent(requestId + place, position + place, sentNs, true);", "")),
+    A_FOLLOWER_HAS_AN_EARLIER_DEADLINE(runtime("engine/Command", "(later.deadlineNs() == deadlineNs ||", "(true ||")),
 
     R11_ANY_DEVICE_IS_TAKEN_FOR_THE_RIGHT_ONE(
             runtime("protocol/DeviceVerifier", "impostor = findImpostor(said);", "impostor = \"\";")),
