@@ -98,7 +98,7 @@ class ExplainTest {
         Story alone = host().explain(FIRST).get(0);
         assertEquals(UNKNOWN, alone.outcome());
         assertEquals(List.of(Fault.NO_REPLY), alone.faults());
-        assertEquals(NextStep.AWAIT_RESOLUTION, alone.nextStep());
+        assertEquals(NextStep.AWAIT_RESOLUTION, alone.next());
         assertEquals(EXECUTED, joined().outcome());
     }
 
@@ -147,7 +147,7 @@ class ExplainTest {
         }
         Story story = joined();
         assertFalse(story.own().isPresent());
-        assertEquals(NextStep.CHECK_RECORDS, story.nextStep());
+        assertEquals(NextStep.CHECK_RECORDS, story.next());
         assertEquals(UNKNOWN, story.outcome());
         assertThrows(IllegalArgumentException.class, () -> host().explain(FIRST, host()));
     }
@@ -165,7 +165,7 @@ class ExplainTest {
         for (Key typed : List.of(roundedUp, Key.of(created.minusMillis(678), "A7"))) {
             Story story =
                     host().explain(List.of(new KeyName("", "doses", typed))).get(0);
-            assertEquals(NextStep.LOOK_UP_FIRST, story.nextStep());
+            assertEquals(NextStep.LOOK_UP_FIRST, story.next());
             assertEquals(real, story.namesakes().get(0).key());
         }
     }
@@ -183,7 +183,7 @@ class ExplainTest {
         assertEquals(
                 List.of("pump true NOTHING", "unused false LOOK_UP_FIRST", "absent true LOOK_UP_FIRST"),
                 host().explain(FIRST, Inspection.of(folder.resolve("device"))).stream()
-                        .map(story -> story.name().device() + " " + story.isFound() + " " + story.nextStep())
+                        .map(story -> story.name().device() + " " + story.isFound() + " " + story.next())
                         .toList());
     }
 
@@ -195,12 +195,12 @@ class ExplainTest {
                 bench.pulse(key);
             }
             bench.restartHost("other");
-            assertEquals(NextStep.USE_NEW_KEY, host().explain(FIRST).get(0).nextStep());
+            assertEquals(NextStep.USE_NEW_KEY, host().explain(FIRST).get(0).next());
 
             assertTrue(bench.pulse(1).succeeded());
             bench.restartHost("host");
         }
-        assertEquals(NextStep.CHECK_RECORDS, host().explain(FIRST).get(0).nextStep());
+        assertEquals(NextStep.CHECK_RECORDS, host().explain(FIRST).get(0).next());
     }
 
     private static Key later(Instant time, int seconds) {

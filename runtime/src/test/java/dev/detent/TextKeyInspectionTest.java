@@ -57,7 +57,7 @@ class TextKeyInspectionTest {
                         .filter(line -> !line.startsWith("filler"))
                         .sorted()
                         .toList());
-        assertEquals(NextStep.SUBMIT_AGAIN, explain(host(), Key.text("never")).nextStep());
+        assertEquals(NextStep.SUBMIT_AGAIN, explain(host(), Key.text("never")).next());
         assertTrue(explain(host(), Key.text("late")).events().stream()
                 .anyMatch(event -> event.step() instanceof Step.Accepted intent
                         && intent.number().orElse(0) == 17));
@@ -91,7 +91,7 @@ class TextKeyInspectionTest {
         host().replay(key -> assertTrue(key.key().text().startsWith("filler")));
         Story ran = explain(host(), Key.text("ran"));
         assertEquals(1, ran.own().orElseThrow().bytes().getLong(0));
-        assertEquals(NextStep.NOTHING, ran.nextStep());
+        assertEquals(NextStep.NOTHING, ran.next());
         assertEquals(NOT_EXECUTED, explain(host(), Key.text("unrun")).outcome());
         assertEquals(
                 List.of(Story.Fact.UNSEEN_BY_HOST),
@@ -126,7 +126,7 @@ class TextKeyInspectionTest {
         }
         Story story = explain(host(), Key.of(1));
         assertEnded(NOT_EXECUTED, Reason.KEY_SPENT, story.own().orElseThrow());
-        assertEquals(NextStep.USE_NEW_KEY, story.nextStep());
+        assertEquals(NextStep.USE_NEW_KEY, story.next());
     }
 
     /** It gets a number, and its request is lost. */

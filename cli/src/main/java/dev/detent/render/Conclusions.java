@@ -135,7 +135,7 @@ record Conclusions(Story story, PayloadText payloads) {
 
     /** The step's own words, unless the story lets it be more exact. */
     String next() {
-        NextStep step = story.nextStep();
+        NextStep step = story.next();
         if (!story.contradictions().isEmpty()) {
             return "Do not submit it again. Keep both journals, check that they belong together, and inspect the"
                     + " hardware.";

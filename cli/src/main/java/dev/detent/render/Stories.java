@@ -72,7 +72,7 @@ public record Stories(PayloadDecoder decoder) {
                 .put("contradictions", words.contradictions())
                 .put("known", words.known())
                 .put("not_known", words.notKnown())
-                .put("next_step", story.nextStep())
+                .put("next_step", story.next())
                 .put("next", words.next());
     }
 

@@ -19,6 +19,7 @@ import java.util.Optional;
  * @param proved what is known, and how
  * @param open what is not known, and why
  * @param contradictions where the two journals disagree
+ * @param next what to do now
  */
 public record Story(
         KeyName name,
@@ -33,7 +34,12 @@ public record Story(
         List<Fact> proved,
         List<Doubt> open,
         List<Contradiction> contradictions,
-        NextStep nextStep) {
+        NextStep next) {
+
+    /** What to do now, as a sentence: the explanation of {@link #next()}. */
+    public String nextStep() {
+        return next.explanation();
+    }
 
     /** Whether the first journal, or that of the key's device, has anything on the key. */
     public boolean isFound() {

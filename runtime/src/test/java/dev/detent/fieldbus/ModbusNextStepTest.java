@@ -60,7 +60,7 @@ class ModbusNextStepTest extends Bench {
         return Inspection.of(folder.resolve("journal"))
                 .explain(List.of(new KeyName("pump", "doses", key)))
                 .get(0)
-                .nextStep();
+                .next();
     }
 
     private Result take(NextStep step) {

@@ -157,9 +157,9 @@ class NextStepTest {
         if (story != null
                 && story.own().filter(own -> own.reason() == result.reason()).isPresent()) {
             boolean live = result.reason() == Reason.KEY_IN_FLIGHT;
-            assertEquals(live ? NextStep.AWAIT_RESOLUTION : step, story.nextStep());
+            assertEquals(live ? NextStep.AWAIT_RESOLUTION : step, story.next());
         } else if (story != null && step != NextStep.USE_NEW_KEY) {
-            assertNotEquals(NextStep.USE_NEW_KEY, story.nextStep());
+            assertNotEquals(NextStep.USE_NEW_KEY, story.next());
         }
     }
 
