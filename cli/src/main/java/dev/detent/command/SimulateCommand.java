@@ -4,9 +4,14 @@ import dev.detent.check.Violation;
 import dev.detent.render.Json;
 import dev.detent.scenario.Coverage;
 import dev.detent.scenario.Simulation;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,6 +31,9 @@ import picocli.CommandLine.Option;
         })
 final class SimulateCommand extends Subcommand {
     private static final long USUAL_SEEDS = 1000;
+
+    /** Seeds are reported in order. Running a few ahead keeps every core busy while a long one holds up the report. */
+    private static final int PENDING_PER_CORE = 8;
 
     @Option(names = "--seed", paramLabel = "N", description = "The first seed. Default: 0.")
     @Nullable
@@ -51,20 +59,32 @@ final class SimulateCommand extends Subcommand {
         Coverage all = new Coverage();
         long done = 0;
         long violations = 0;
-        while (done < count && !stopping) {
-            long seed = (first == null ? 0 : first) + done;
-            Simulation simulation = trace ? Simulation.traced(seed) : Simulation.run(seed);
-            simulation
-                    .trace()
-                    .forEach(line -> print(line, new Json().put("seed", seed).put("trace", line)));
-            all.add(simulation.coverage());
-            if (simulation.failure() != null) {
-                violations++;
-                bar.erase();
-                report(simulation);
+        int cores = Runtime.getRuntime().availableProcessors();
+        ExecutorService pool = Executors.newFixedThreadPool(cores);
+        Queue<CompletableFuture<Simulation>> pending = new ArrayDeque<>();
+        try {
+            while (done < count && !stopping) {
+                while (pending.size() < PENDING_PER_CORE * cores && done + pending.size() < count) {
+                    long seed = (first == null ? 0 : first) + done + pending.size();
+                    pending.add(CompletableFuture.supplyAsync(
+                            () -> trace ? Simulation.traced(seed) : Simulation.run(seed), pool));
+                }
+                Simulation simulation = pending.remove().join();
+                simulation
+                        .trace()
+                        .forEach(line -> print(
+                                line, new Json().put("seed", simulation.seed()).put("trace", line)));
+                all.add(simulation.coverage());
+                if (simulation.failure() != null) {
+                    violations++;
+                    bar.erase();
+                    report(simulation);
+                }
+                done++;
+                bar.accept((double) done / count);
             }
-            done++;
-            bar.accept((double) done / count);
+        } finally {
+            pool.shutdownNow();
         }
         bar.erase();
         summarize(done, all, violations);

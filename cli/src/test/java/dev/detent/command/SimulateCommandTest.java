@@ -1,10 +1,12 @@
 package dev.detent.command;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SimulateCommandTest {
@@ -32,6 +34,25 @@ class SimulateCommandTest {
 
         assertTrue(trace.contains("device0 RUNS ") && trace.contains("seeds 1, "));
         assertEquals(trace, Cli.run("simulate", "--seed", 42, "--trace").out());
+    }
+
+    @Test
+    void seedsThatRunSideBySideAreReportedInOrder() {
+        List<String> alone = IntStream.range(7, 11)
+                .boxed()
+                .flatMap(seed -> traceOf(seed, 1).stream())
+                .toList();
+
+        assertFalse(alone.isEmpty());
+        assertEquals(alone, traceOf(7, 4));
+    }
+
+    private static List<String> traceOf(int first, int count) {
+        return Cli.run("simulate", "--seed", first, "--seeds", count, "--trace", "--json")
+                .out()
+                .lines()
+                .filter(line -> line.contains("\"trace\":"))
+                .toList();
     }
 
     @Test
