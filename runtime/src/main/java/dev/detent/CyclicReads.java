@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * writes in any other stream go ahead of them.
  *
  * <p>At most eight reads of one device are live at a time, and all reads together take at most half of the host's {@link
- * Settings#liveCommands}. The others wait in the order in which they became due, so an overloaded line slows all of its
+ * dev.detent.api.Settings#liveCommands}. The others wait in the order in which they became due, so an overloaded line slows all of its
  * reads down alike.
  *
  * <p>Either call {@link #poll} from a loop of your own, or {@link #start} a thread that does. Any thread may use it. Close
