@@ -2,6 +2,7 @@
 module dev.detent.mqtt {
     requires transitive dev.detent.runtime;
     requires com.hivemq.client.mqtt;
+    requires io.reactivex.rxjava2;
 
     exports dev.detent.mqtt;
 }
