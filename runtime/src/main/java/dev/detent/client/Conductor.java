@@ -100,7 +100,8 @@ final class Conductor {
             journalObstacle = engine.obstacle();
             work++; // Calls may be waiting for this.
         }
-        return work + news;
+        work += news;
+        return work > 0 ? work : engine.forgetAhead();
     }
 
     private long nextDueNs() {

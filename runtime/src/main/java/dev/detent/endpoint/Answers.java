@@ -90,17 +90,25 @@ final class Answers {
                 length += entryLength(job);
             }
         }
-        boolean sent = end == jobs.head() + 1 ? last(stream, oldest) : sendRun(stream, oldest, end, length);
+        if (end > jobs.head() + 1 ? sendRun(stream, oldest, end, length) : sendAlone(stream, oldest)) {
+            return true;
+        }
         // A host that is gone, or has been replaced, must not hold up the stream.
-        if (!sent
-                && to.responder().isOpen()
-                && stream.fence().isOwnedBy(to.session().token())) {
+        if (to.responder().isOpen() && stream.fence().isOwnedBy(to.session().token())) {
             return false;
         }
-        for (; jobs.head() < end; jobs.release()) {
-            jobs.at(jobs.head()).markAnswered();
+        while (jobs.head() < end) {
+            jobs.releaseAnswered();
         }
         return true;
+    }
+
+    private boolean sendAlone(ServedStream stream, Job oldest) {
+        boolean sent = last(stream, oldest);
+        if (sent) {
+            stream.jobs().releaseAnswered();
+        }
+        return sent;
     }
 
     private boolean sendRun(ServedStream stream, Job oldest, long end, int entriesLength) {
@@ -116,14 +124,17 @@ final class Answers {
                 .taken(stream.fence().taken(to))
                 .answered(stream.answered(to, end))
                 .tag(oldest.tag());
-        byte[] frame = out.buffer().byteArray();
-        results.begin(frame, answerRun.limit());
-        for (long number = stream.jobs().head(); number < end; number++) {
-            ByteCopy result = stream.jobs().at(number).bytes();
-            result.copyTo(frame, results.claim(0, 0, result.length()));
-        }
+        results.begin(out.buffer().byteArray(), answerRun.limit());
+        addResults(stream.jobs(), (int) (end - stream.jobs().head()));
         results.finish();
         return true;
+    }
+
+    private void addResults(JobQueue jobs, int count) {
+        for (int i = 0; i < count; i++) {
+            ByteCopy result = jobs.releaseAnswered().bytes();
+            results.add(0, 0, result.array(), 0, result.length());
+        }
     }
 
     private static int entryLength(Job job) {

@@ -124,6 +124,9 @@ public final class Endpoint {
         int work = serveStreams();
         work += connections.flush();
         runner.recordWait();
+        if (work == 0 && streams.hasFullWindow() && output.hasRoom() && streams.forgetAhead()) {
+            work++;
+        }
         output.commit();
         interlock.checkSilence(clock.nowNs());
         connections.closeIdle();

@@ -83,6 +83,13 @@ final class JobQueue {
         head++;
     }
 
+    /** The job at the head has just had its last answer. It stays as it is until its place is needed. */
+    Job releaseAnswered() {
+        Job job = at(head++);
+        job.markAnswered();
+        return job;
+    }
+
     /** No job that has not started is due before this. */
     long earliestStartByNs() {
         return earliestStartByNs;

@@ -19,6 +19,7 @@ final class ServedStream extends ReadyQueue.Member {
     private final DeviceStream journaled;
     private final byte[] name;
     private final int keysToRemember;
+    private final int capacity;
     private final StreamFence fence = new StreamFence();
     private final JobQueue jobs;
     private final Invocation call;
@@ -27,10 +28,16 @@ final class ServedStream extends ReadyQueue.Member {
     /** The journal batch of the stream's last atomic command. */
     private long atomicSequence;
 
+    /** The keep mark that came with the newest key. */
+    private long lastKeepHigh;
+
+    private long lastKeepLow;
+
     ServedStream(DeviceStream journaled, DeviceDefinition definition, State state, Runnable onCompletion) {
         this.journaled = journaled;
         name = journaled.name().getBytes(US_ASCII);
         keysToRemember = definition.keysPerStream();
+        capacity = KeyWindow.capacityFor(keysToRemember);
         jobs = new JobQueue(definition.queueDepth());
         call = new Invocation(journaled.name(), jobs::current, state, definition.maxResult(), onCompletion);
     }
@@ -72,7 +79,21 @@ final class ServedStream extends ReadyQueue.Member {
 
     /** Makes room for one more key, or returns false. It evicts only what the host no longer needs (R8). */
     boolean makeRoom(DeviceRecorder recorder, long keepHigh, long keepLow) {
-        return recorder.makeRoom(journaled.index(), keys(), keysToRemember, keepHigh, keepLow, isIdle);
+        lastKeepHigh = keepHigh;
+        lastKeepLow = keepLow;
+        return !isWindowFull()
+                || recorder.makeRoom(journaled.index(), keys(), keysToRemember, keepHigh, keepLow, isIdle);
+    }
+
+    boolean isWindowFull() {
+        return keys().size() >= capacity;
+    }
+
+    /** Makes the room that the next key would have to wait for. Returns whether it has forgotten any. */
+    boolean forgetAhead(DeviceRecorder recorder) {
+        int surplus = keys().size() - keysToRemember;
+        return isWindowFull()
+                && recorder.forgetLowest(journaled.index(), keys(), surplus, lastKeepHigh, lastKeepLow, isIdle);
     }
 
     /** The position up to which all have had their last answer, if the jobs before this one have. */

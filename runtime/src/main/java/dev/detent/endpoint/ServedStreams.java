@@ -19,6 +19,8 @@ final class ServedStreams {
     /** Each keeps its name and floor, in memory and in every checkpoint. */
     private static final int MOST_RETIRED = 4096;
 
+    private static final int NONE = -1;
+
     private final DeviceLedger ledger;
     private final DeviceRecorder recorder;
     private final int maxStreams;
@@ -30,6 +32,7 @@ final class ServedStreams {
     private final Long2ObjectHashMap<ServedStream> byHash = new Long2ObjectHashMap<>();
 
     private int lastFound;
+    private int lastFilled = NONE;
     private int retired;
 
     ServedStreams(
@@ -105,7 +108,22 @@ final class ServedStreams {
     }
 
     ServedStream takeActive() {
-        return active.take();
+        ServedStream stream = active.take();
+        if (stream.isWindowFull()) {
+            lastFilled = stream.journaled().index();
+        }
+        return stream;
+    }
+
+    boolean hasFullWindow() {
+        return lastFilled != NONE;
+    }
+
+    /** Makes room in the window that was last seen full. Returns whether it has forgotten any keys. */
+    boolean forgetAhead() {
+        ServedStream stream = all.get(lastFilled);
+        lastFilled = NONE;
+        return stream.forgetAhead(recorder);
     }
 
     /** No job that has not started is due before this. */

@@ -37,6 +37,7 @@ public final class Engine {
     private final ReadyQueue<StreamSession> ready = new ReadyQueue<>();
 
     private final ReadyQueue<Connection> unflushed = new ReadyQueue<>();
+    private @Nullable KeyTable lastFilled;
     private volatile boolean haltRequested;
     private long allMissedNs;
 
@@ -93,8 +94,12 @@ public final class Engine {
 
     /** Writes each stream's new intents as a run. */
     public void finishArrivals() {
+        outcomes.notePeak();
         for (int i = 0; i < ready.size(); i++) {
-            ready.get(i).finishArrivals();
+            StreamSession stream = ready.get(i);
+            if (stream.finishArrivals() && stream.keys().isFull()) {
+                lastFilled = stream.keys();
+            }
         }
     }
 
@@ -135,6 +140,16 @@ public final class Engine {
     /** What drivers have reported comes first, like the answers on links. */
     public int fireTimers() {
         return lines.poll() + timers.fire(clock.nowNs());
+    }
+
+    /** For a turn with no other work: makes room in a window that has just filled. Returns how much there was to do. */
+    public int forgetAhead() {
+        KeyTable keys = lastFilled;
+        if (keys == null) {
+            return 0;
+        }
+        lastFilled = null;
+        return keys.forgetAhead() ? 1 : 0;
     }
 
     /** Whether {@link #send} has anything to try. */

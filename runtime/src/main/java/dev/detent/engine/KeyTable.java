@@ -59,6 +59,11 @@ final class KeyTable {
 
     private boolean clogged;
     private int deliveriesInRecord;
+    /** The key that was last added for a command. */
+    private long newestHigh;
+
+    private long newestLow;
+
     private long keepHigh;
     private long keepLow;
     private int keepRank;
@@ -224,7 +229,9 @@ final class KeyTable {
         if (journal.ledger().window() != remembered) {
             recorder.windowSized(remembered);
         }
-        hold(command, newRecord(command.hasTimedKey(), command.keyHigh(), command.keyLow()));
+        newestHigh = command.keyHigh();
+        newestLow = command.keyLow();
+        hold(command, newRecord(command.hasTimedKey(), newestHigh, newestLow));
         return true;
     }
 
@@ -236,7 +243,21 @@ final class KeyTable {
     }
 
     private boolean hasRoomFor(long high, long low) {
-        return keys.size() < capacity || makeRoom(high, low);
+        return !isFull() || makeRoom(high, low);
+    }
+
+    boolean isFull() {
+        return keys.size() >= capacity;
+    }
+
+    /** Makes the room that the next key would have to wait for. Returns whether it has forgotten any. */
+    boolean forgetAhead() {
+        int before = keys.size();
+        boolean forgot = isFull()
+                && journal.hasRoom()
+                && recorder.forgetLowest(stream.index(), keys, before - remembered, newestHigh, newestLow, letGo);
+        keepRank = Math.max(0, keepRank - (before - keys.size()));
+        return forgot;
     }
 
     /**
@@ -440,15 +461,19 @@ final class KeyTable {
         HostKey key = command.keyRecord();
         applySuccess(key, command.result().array(), 0, command.result().length(), sequence, delivered);
         command.carry(key);
-        for (int place = 1; place < command.span(); place++) {
+        if (command.span() > 1) {
             Run run = command.run();
-            applySuccess(
-                    recordOf(run, place),
-                    run.resultBytes(),
-                    run.contentOffset(place),
-                    run.contentLength(place),
-                    sequence,
-                    delivered);
+            int rank = keys.rank(key.high(), key.low());
+            for (int place = 1; place < run.span(); place++) {
+                rank = keys.rank(run.keyHigh(place), run.keyLow(place), rank + 1);
+                applySuccess(
+                        keys.at(rank),
+                        run.resultBytes(),
+                        run.contentOffset(place),
+                        run.contentLength(place),
+                        sequence,
+                        delivered);
+            }
         }
         if (delivered) {
             holdingCommands -= command.span();
@@ -464,10 +489,6 @@ final class KeyTable {
             key.onHeard();
             key.release();
         }
-    }
-
-    private HostKey recordOf(Run run, int place) {
-        return Objects.requireNonNull(find(run.keyHigh(place), run.keyLow(place)));
     }
 
     private void describeEnd(Command command) {
@@ -596,7 +617,8 @@ final class KeyTable {
             onReturned(command.keyRecord(), command.keyVersion(), taken);
         } else {
             // A follower's key is EXECUTED, and so has had no later news.
-            HostKey key = recordOf(command.run(), place);
+            HostKey key = Objects.requireNonNull(
+                    find(command.run().keyHigh(place), command.run().keyLow(place)));
             onReturned(key, key.version(), taken);
         }
     }

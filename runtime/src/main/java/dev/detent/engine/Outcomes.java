@@ -44,11 +44,16 @@ final class Outcomes {
     }
 
     void onAccepted() {
-        counters.livePeak.raiseTo(++live);
+        live++;
+    }
+
+    void notePeak() {
+        counters.livePeak.raiseTo(live);
     }
 
     void publish(Command command) {
         command.onPublished();
+        notePeak();
         live -= command.span();
         undelivered += command.span();
         counters.outcomePeak.raiseTo(undelivered);

@@ -168,11 +168,14 @@ public final class StreamSession extends ReadyQueue.Member {
                 command, command.operationIndex() < 0 ? Reason.UNKNOWN_OPERATION : obstacle(command.definition()));
     }
 
-    void finishArrivals() {
-        if (hasArrivals) {
-            hasArrivals = false;
-            admission.finish();
+    /** Returns whether there were any. */
+    boolean finishArrivals() {
+        if (!hasArrivals) {
+            return false;
         }
+        hasArrivals = false;
+        admission.finish();
+        return true;
     }
 
     void send() {

@@ -79,27 +79,42 @@ public abstract class Recorder {
             int stream, KeyWindow<R> keys, int remembered, long boundHigh, long boundLow, Predicate<R> forgettable) {
         int capacity = KeyWindow.capacityFor(remembered);
         while (keys.size() >= capacity) {
-            int bound = keys.rank(boundHigh, boundLow);
-            int from = 0;
-            while (from < bound && !forgettable.test(keys.at(from))) {
-                from++;
-            }
-            if (from == bound) {
+            if (!forgetLowest(stream, keys, keys.size() - remembered + 1, boundHigh, boundLow, forgettable)) {
                 return false;
             }
-            int last = from;
-            int highest = Math.min(bound - 1, from + keys.size() - remembered);
-            while (last < highest && forgettable.test(keys.at(last + 1))) {
-                last++;
-            }
-            forgot(
-                    stream,
-                    keys.at(from).high(),
-                    keys.at(from).low(),
-                    keys.at(last).high(),
-                    keys.at(last).low());
         }
         return true;
+    }
+
+    /** Forgets the lowest neighbours that it may, up to this many and below the bound. Returns false if there are none. */
+    public final <R extends KeyedRecord> boolean forgetLowest(
+            int stream, KeyWindow<R> keys, int most, long boundHigh, long boundLow, Predicate<R> forgettable) {
+        int from = 0;
+        while (isBelow(keys, from, boundHigh, boundLow) && !forgettable.test(keys.at(from))) {
+            from++;
+        }
+        if (most <= 0 || !isBelow(keys, from, boundHigh, boundLow)) {
+            return false;
+        }
+        int last = from;
+        while (last + 1 < from + most
+                && isBelow(keys, last + 1, boundHigh, boundLow)
+                && forgettable.test(keys.at(last + 1))) {
+            last++;
+        }
+        keys.expect(last);
+        forgot(
+                stream,
+                keys.at(from).high(),
+                keys.at(from).low(),
+                keys.at(last).high(),
+                keys.at(last).low());
+        return true;
+    }
+
+    private static boolean isBelow(KeyWindow<?> keys, int rank, long high, long low) {
+        return rank < keys.size()
+                && KeyedRecord.isBelow(keys.at(rank).high(), keys.at(rank).low(), high, low);
     }
 
     final void forgot(int stream, long firstHigh, long firstLow, long lastHigh, long lastLow) {

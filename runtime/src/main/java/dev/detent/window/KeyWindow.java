@@ -76,7 +76,11 @@ public final class KeyWindow<R extends KeyedRecord> {
 
     /** Like {@link #rank(long, long)}, and quicker if the key is where it was last seen. */
     public int rank(long high, long low, int lastSeen) {
-        return lastSeen < size && keyAt(lastSeen).is(high, low) ? lastSeen : rank(high, low);
+        if (lastSeen < size && keyAt(lastSeen).is(high, low)) {
+            finger = lastSeen + 1;
+            return lastSeen;
+        }
+        return rank(high, low);
     }
 
     public @Nullable R find(long high, long low) {
@@ -95,6 +99,11 @@ public final class KeyWindow<R extends KeyedRecord> {
         }
         int index = searchWithin(high, low);
         return index < 0 ? insert(~index, high, low) : at(index);
+    }
+
+    /** Says which record will be looked for next. It is only a hint. */
+    public void expect(int index) {
+        finger = index;
     }
 
     /** Drops a record without raising the floor: its key may run. */

@@ -108,7 +108,7 @@ public abstract class KeyedRecord {
         return low == otherLow && high == otherHigh;
     }
 
-    static boolean isBelow(long high, long low, long otherHigh, long otherLow) {
+    public static boolean isBelow(long high, long low, long otherHigh, long otherLow) {
         return high == otherHigh ? isLess(low, otherLow) : isLess(high, otherHigh);
     }
 

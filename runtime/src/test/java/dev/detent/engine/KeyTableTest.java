@@ -13,13 +13,19 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class KeyTableTest {
-    private final EngineRig rig = new EngineRig(settings -> settings.keysPerStream(4));
-    private final KeyTable keys =
-            new KeyTable(rig.context, rig.stream, rig.context.counters().addStream(rig.vitals, "doses"));
-    private final IntentWriter intents = new IntentWriter(
-            rig.context, rig.stream, keys, new CommandQueue(rig.context.commands(), false), rig.connection);
+    private EngineRig rig;
+    private KeyTable keys;
+    private IntentWriter intents;
 
     KeyTableTest() {
+        remember(4);
+    }
+
+    private void remember(int keysPerStream) {
+        rig = new EngineRig(settings -> settings.keysPerStream(keysPerStream));
+        keys = new KeyTable(rig.context, rig.stream, rig.context.counters().addStream(rig.vitals, "doses"));
+        intents = new IntentWriter(
+                rig.context, rig.stream, keys, new CommandQueue(rig.context.commands(), false), rig.connection);
         rig.connect(8, 0);
     }
 
@@ -49,6 +55,27 @@ class KeyTableTest {
         assertTrue(keys.find(0, 1).listed());
         assertNull(keys.find(0, 2));
         assertTrue(keys.decides(rig.command(DOSE, 2, SECOND), null));
+    }
+
+    @Test
+    void aFullWindowForgetsAheadOnlyWhatItNeedNotRemember() {
+        remember(32);
+        LongStream.rangeClosed(1, 33).forEach(key -> end(intend(key), Outcome.EXECUTED, true));
+        assertFalse(keys.forgetAhead());
+        end(intend(34), Outcome.EXECUTED, true);
+        assertTrue(keys.forgetAhead());
+        assertEquals(32, keys.size());
+        assertTrue(keys.isForgotten(0, 2));
+        assertFalse(keys.isForgotten(0, 3));
+    }
+
+    @Test
+    void forgettingAheadKeepsTheFloorBelowTheNewestKey() {
+        remember(32);
+        LongStream.rangeClosed(1001, 1033).forEach(key -> end(intend(key), Outcome.EXECUTED, true));
+        end(intend(1), Outcome.EXECUTED, true);
+        assertFalse(keys.forgetAhead());
+        end(intend(2), Outcome.EXECUTED, true);
     }
 
     @Test
