@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
-/** Stands in for the equipment of all three examples and for the shop, and prints what the equipment really does. */
+/**
+ * Simulates the equipment of {@link example.ControlLoop}, {@link example.Recipe} and {@link example.OrderService}, and
+ * prints what it really does. It also places an order every second.
+ */
 public final class Plant {
     private Plant() {}
 

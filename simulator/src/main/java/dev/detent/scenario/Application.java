@@ -169,11 +169,16 @@ final class Application {
         scenario.coverage.commands++;
         tickets.promised(placeholder, submission, deadlineNs);
         CompletableFuture<?> unused = future.thenAccept(result -> {
-            if (result.ticket() == 0) {
-                history.refused(submission);
-            }
-            hear(tickets.ended(placeholder), result);
-        });
+                    if (result.ticket() == 0) {
+                        history.refused(submission);
+                    }
+                    hear(tickets.ended(placeholder), result);
+                })
+                .whenComplete((nothing, failure) -> {
+                    if (failure != null) {
+                        scenario.failuresInFutures.add(failure.getCause());
+                    }
+                });
     }
 
     private SubmitCall announce(Intent intent, int variant, long timeoutNs) {

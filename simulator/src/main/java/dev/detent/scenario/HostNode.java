@@ -81,7 +81,15 @@ final class HostNode {
         if (knowsOfLoss) {
             builder.replacingLostJournal();
         }
-        return builder.open(process.store(), OpenMode.OPEN_OR_CREATE);
+        // Seeds use no drivers, and searching the class path for them at every start would slow each seed.
+        Thread thread = Thread.currentThread();
+        ClassLoader usual = thread.getContextClassLoader();
+        thread.setContextClassLoader(ClassLoader.getPlatformClassLoader());
+        try {
+            return builder.open(process.store(), OpenMode.OPEN_OR_CREATE);
+        } finally {
+            thread.setContextClassLoader(usual);
+        }
     }
 
     private Runnable start(SimulatedProcess process) {

@@ -28,10 +28,13 @@ final class Scenario {
     final List<HostNode> hosts = new ArrayList<>();
     final List<Service> services;
 
+    /** What the checks threw in callbacks of futures. A future catches that, so it has to be thrown again. */
+    final List<Throwable> failuresInFutures = new ArrayList<>();
+
     /** Whether limits are wide and bursts are common, so that most commands can travel in runs. */
     final boolean longRuns;
 
-    /** The bound that hosts are told of. */
+    /** The bound on clock drift that hosts are told of. */
     final int driftPpm;
 
     /** Whether faults have stopped, and handlers do as they are asked. */
@@ -50,9 +53,8 @@ final class Scenario {
         intents = new Intents(random);
         driftPpm = random.oneOf(1000, 200_000);
         world.network().vary();
-        for (int devicesLeft = profile == FaultProfile.SWAPPED_ADDRESSES ? 2 : random.oneOf(1, 1, 2);
-                devicesLeft > 0;
-                devicesLeft--) {
+        int deviceCount = profile == FaultProfile.SWAPPED_ADDRESSES ? 2 : random.oneOf(1, 1, 2);
+        while (devices.size() < deviceCount) {
             DeviceNode device = new DeviceNode(this, "device" + devices.size());
             devices.add(device);
             for (int streamsLeft = random.oneOf(1, 1, 2, 3); streamsLeft > 0; streamsLeft--) {
@@ -60,11 +62,8 @@ final class Scenario {
                 intents.streams.add(new SimulatedStream("s" + intents.streams.size(), device, kind, random));
             }
         }
-        for (int hostsLeft = profile == FaultProfile.TWO_HOSTS || (profile == FaultProfile.NONE && random.chance(0.25))
-                        ? 2
-                        : 1;
-                hostsLeft > 0;
-                hostsLeft--) {
+        boolean twoHosts = profile == FaultProfile.TWO_HOSTS || (profile == FaultProfile.NONE && random.chance(0.25));
+        while (hosts.size() < (twoHosts ? 2 : 1)) {
             hosts.add(new HostNode(this, "host" + hosts.size()));
         }
         services = Stream.concat(
@@ -74,7 +73,7 @@ final class Scenario {
         world.network().tap(new Sends()::note);
     }
 
-    /** Two of these can be at most the bound apart. */
+    /** Each clock drifts by up to half the bound, so that no two differ by more than the bound. */
     SimulatedMachine newMachine(String name, boolean slowDisk) {
         SimulatedMachine machine = new SimulatedMachine(world, name, driftPpm / 2);
         if (slowDisk || (profile == FaultProfile.NONE && world.random().chance(0.2))) {

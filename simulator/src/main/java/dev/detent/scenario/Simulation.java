@@ -1,5 +1,6 @@
 package dev.detent.scenario;
 
+import org.agrona.LangUtil;
 import static dev.detent.world.World.MILLISECOND;
 import static dev.detent.world.World.SECOND;
 
@@ -63,6 +64,7 @@ public record Simulation(
         }
         runFaultPhase(scenario, scenario.coverage.commands + COMMANDS);
         runRecoveryPhase(scenario, check -> check.run(COMMANDS));
+        scenario.failuresInFutures.forEach(LangUtil::rethrowUnchecked);
         scenario.devices.forEach(device -> JournalLimits.check(device.machine, device.journal));
         // Commands that are sent again because one before them was lost share its attempt.
         scenario.history.judge(HostNode.MOST_ATTEMPTS * HostNode.MOST_PER_STREAM);
@@ -93,7 +95,7 @@ public record Simulation(
         world.runUntil(
                 () -> scenario.devices.stream().noneMatch(device -> device.machine.isPartitioned()), 10 * SECOND);
         world.runFor(COOL_DOWN_NS);
-        awaitHealth(scenario, scenario.services);
+        awaitHealth(scenario);
         // Hosts that contend for a stream take turns.
         scenario.hosts.subList(1, scenario.hosts.size()).forEach(host -> host.service.stop());
         for (HostNode host : scenario.hosts) {
@@ -103,13 +105,13 @@ public record Simulation(
         }
     }
 
-    private static void awaitHealth(Scenario scenario, List<Service> services) {
-        if (!scenario.world.runUntil(() -> services.stream().allMatch(Service::isHealthy), 10 * SECOND)) {
+    private static void awaitHealth(Scenario scenario) {
+        if (!scenario.world.runUntil(() -> scenario.services.stream().allMatch(Service::isHealthy), 10 * SECOND)) {
             throw new Violation(Promise.P8, "a process", "does not start, though the faults have stopped");
         }
     }
 
-    /** The failure in one line. */
+    /** The failure in one line, or that there was none. */
     public String verdict() {
         return failure == null
                 ? "every promise held"
