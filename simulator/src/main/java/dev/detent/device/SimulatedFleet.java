@@ -40,14 +40,19 @@ public final class SimulatedFleet implements AutoCloseable {
         network = new StandardTransport(LinkOptions.defaults());
         // With an environment that it is given, an inline server starts no thread at all.
         Environment machine = Environment.system();
-        for (String name : names) {
-            Member member = new Member();
-            member.server = DeviceServer.builder(definitions.apply(name))
-                    .inline()
-                    .environment(machine)
-                    .transport(member)
-                    .dial(name, host);
-            members.add(member);
+        try {
+            for (String name : names) {
+                Member member = new Member();
+                member.server = DeviceServer.builder(definitions.apply(name))
+                        .inline()
+                        .environment(machine)
+                        .transport(member)
+                        .dial(name, host);
+                members.add(member);
+            }
+        } catch (RuntimeException e) {
+            closeAll();
+            throw e;
         }
         thread.start();
     }
@@ -75,6 +80,10 @@ public final class SimulatedFleet implements AutoCloseable {
                 network.await(NAP_NS);
             }
         }
+        closeAll();
+    }
+
+    private void closeAll() {
         members.forEach(member -> member.server().close());
         network.close();
     }

@@ -15,6 +15,7 @@ import dev.detent.handler.Call;
 import dev.detent.handler.Commit;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.inspect.Inspection;
+import dev.detent.limits.Limits;
 import dev.detent.link.Link;
 import dev.detent.link.LinkHandler;
 import dev.detent.log.JournalOptions;
@@ -90,6 +91,7 @@ public final class TestBench {
 
     /** Runs a test once for each seed from 0 on, with random faults in links, disks and power. */
     public static void forSeeds(int count, Consumer<TestBench> test) {
+        Limits.check("the number of seeds", count, 1, Integer.MAX_VALUE);
         for (long seed = 0; seed < count; seed++) {
             forSeed(seed, test);
         }
@@ -139,7 +141,7 @@ public final class TestBench {
         device.start();
     }
 
-    /** Applies from the host's next start. */
+    /** Gives the host its settings, which apply from its next start. */
     public void settings(Settings own) {
         settings = own;
     }
@@ -213,30 +215,30 @@ public final class TestBench {
 
     /** Loses the frame that first carries the nth command to be sent, counting from 1. */
     public void loseRequest(int command) {
-        script.lostRequests.add(command);
+        script.lostRequests.add(countedFromOne(command));
     }
 
     /** Loses the frame that first carries the outcome of the nth command to be sent, counting from 1. */
     public void loseReply(int command) {
-        script.lostReplies.add(command);
+        script.lostReplies.add(countedFromOne(command));
     }
 
     /** Cuts the device's power within the nth call of {@link #effect}, counting from 1. */
     public void cutDevicePowerAfterEffect(int effect) {
-        afterEffects.put(effect, this::cutDevicePower);
+        afterEffects.put(countedFromOne(effect), this::cutDevicePower);
     }
 
     /** Cuts the host's power at the nth call of {@link #effect}, counting from 1. */
     public void cutHostPowerAfterEffect(int effect) {
-        afterEffects.put(effect, this::cutHostPower);
+        afterEffects.put(countedFromOne(effect), this::cutHostPower);
     }
 
-    /** It comes back by itself, within a tenth of a second. */
+    /** Cuts the device's power. It comes back by itself, within a tenth of a second. */
     public void cutDevicePower() {
         deviceMachine.end(SimulatedMachine.Ending.POWER_CUT);
     }
 
-    /** It comes back by itself, within a tenth of a second. */
+    /** Cuts the host's power. It comes back by itself, within a tenth of a second. */
     public void cutHostPower() {
         hostMachine.end(SimulatedMachine.Ending.POWER_CUT);
     }
@@ -258,8 +260,14 @@ public final class TestBench {
         return Inspection.of(hostMachine.disk().forReading());
     }
 
+    /** The same for the device's journal. */
     public Inspection deviceJournal() {
         return Inspection.of(deviceMachine.disk().forReading());
+    }
+
+    /** A fault that can never happen would let a test pass without having tested anything. */
+    private static int countedFromOne(int number) {
+        return Limits.check("the number of a command or effect", number, 1, Integer.MAX_VALUE);
     }
 
     private SimulatedProcess deviceProcess() {

@@ -97,6 +97,18 @@ class TestBenchTest {
         assertFinds("s:1 had no effect", bench -> serve(bench, call -> {}));
     }
 
+    @Test
+    void refusesATestThatCouldOnlyPass() {
+        assertThrows(IllegalArgumentException.class, () -> TestBench.forSeeds(0, bench -> {}));
+        TestBench.scripted(bench -> {
+            serve(bench, bench::effect);
+            assertThrows(IllegalArgumentException.class, () -> bench.loseRequest(0));
+            assertThrows(IllegalArgumentException.class, () -> bench.loseReply(0));
+            assertThrows(IllegalArgumentException.class, () -> bench.cutDevicePowerAfterEffect(0));
+            assertThrows(IllegalArgumentException.class, () -> bench.cutHostPowerAfterEffect(0));
+        });
+    }
+
     private static void assertFinds(String complaint, Consumer<TestBench> setUp) {
         AssertionError error = assertThrows(
                 AssertionError.class, () -> TestBench.scripted(setUp.andThen(bench -> pulse(bench, 1, ofSeconds(1)))));
