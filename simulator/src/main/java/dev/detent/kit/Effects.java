@@ -29,7 +29,7 @@ final class Effects {
     private final Map<Name, Integer> counts = new LinkedHashMap<>();
 
     /** A driver sees a text key both as its text and as its number, and may pass on either. */
-    private final Map<Name, Name> drivenIds = new HashMap<>();
+    private final Map<Name, Name> textKeysOfDriver = new HashMap<>();
 
     private int total;
 
@@ -43,7 +43,7 @@ final class Effects {
         String stream = attempt.stream();
         onSent(stream, attempt.key());
         if (attempt.keyKind() == KeyKind.TEXT) {
-            drivenIds.put(new Name(stream, Key.of(attempt.keyNumber())), new Name(stream, attempt.key()));
+            textKeysOfDriver.put(new Name(stream, Key.of(attempt.keyNumber())), new Name(stream, attempt.key()));
         }
     }
 
@@ -54,18 +54,18 @@ final class Effects {
 
     private Name nameOf(String stream, Key key) {
         Name given = new Name(stream, key);
-        return drivenIds.getOrDefault(given, given);
+        return textKeysOfDriver.getOrDefault(given, given);
     }
 
     int of(String stream, Key key, Inspection host) {
-        Name id = nameOf(stream, key);
-        if (key.kind() == KeyKind.TEXT && !counts.containsKey(id)) {
-            return idsByNumber(host).entrySet().stream()
-                    .filter(numbered -> numbered.getValue().equals(id))
+        Name name = nameOf(stream, key);
+        if (key.kind() == KeyKind.TEXT && !counts.containsKey(name)) {
+            return textKeysByNumber(host).entrySet().stream()
+                    .filter(numbered -> numbered.getValue().equals(name))
                     .mapToInt(numbered -> counts.getOrDefault(numbered.getKey(), 0))
                     .sum();
         }
-        return counts.getOrDefault(id, 0);
+        return counts.getOrDefault(name, 0);
     }
 
     int total() {
@@ -73,23 +73,24 @@ final class Effects {
     }
 
     /** A device sees only the number that the host gave a text key, and the host's journal has the last of each. */
-    private static Map<Name, Name> idsByNumber(Inspection host) {
-        Map<Name, Name> ids = new HashMap<>();
+    private static Map<Name, Name> textKeysByNumber(Inspection host) {
+        Map<Name, Name> textKeys = new HashMap<>();
         host.replay(known -> {
             if (known.key().kind() == KeyKind.TEXT) {
-                ids.put(new Name(known.stream(), Key.of(known.keyNumber())), new Name(known.stream(), known.key()));
+                textKeys.put(
+                        new Name(known.stream(), Key.of(known.keyNumber())), new Name(known.stream(), known.key()));
             }
         });
-        return ids;
+        return textKeys;
     }
 
     /** Holds what the host has on record against the effects. */
     void verify(Detent detent, Inspection host, String device, Predicate<String> actsWhenItSucceeds) {
-        Map<Name, Name> ids = idsByNumber(host);
-        Set<String> textStreams = ids.values().stream().map(Name::stream).collect(Collectors.toSet());
+        Map<Name, Name> textKeys = textKeysByNumber(host);
+        Set<String> textStreams = textKeys.values().stream().map(Name::stream).collect(Collectors.toSet());
         counts.forEach((sent, count) -> {
-            Name name = ids.getOrDefault(sent, sent);
-            if (sent.key.kind() != KeyKind.TEXT && textStreams.contains(sent.stream) && !ids.containsKey(sent)) {
+            Name name = textKeys.getOrDefault(sent, sent);
+            if (sent.key.kind() != KeyKind.TEXT && textStreams.contains(sent.stream) && !textKeys.containsKey(sent)) {
                 if (count > 0) {
                     throw new Violation(Promise.P3, sent, "took effect, and its text key has given that number up");
                 }

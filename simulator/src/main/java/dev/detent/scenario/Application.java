@@ -306,9 +306,9 @@ final class Application {
         mayDecline(handle(device)::retire);
     }
 
-    void bringBackIfRetired(DeviceNode device) {
+    void reinstateIfRetired(DeviceNode device) {
         if (handle(device).state() == DeviceState.RETIRED) {
-            trace(() -> "brings back " + device.machine.name());
+            trace(() -> "reinstates " + device.machine.name());
             mayDecline(() -> handle(device).reinstate(device.address));
         }
     }

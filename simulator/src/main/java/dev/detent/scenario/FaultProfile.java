@@ -13,7 +13,7 @@ import java.util.Map;
 enum FaultProfile {
     NONE(24, Map.of()),
 
-    /** Devices dial in or move, ask for slow heartbeats, and are retired and brought back while commands are under way. */
+    /** Devices dial in or move, ask for slow heartbeats, and are retired and reinstated while commands are under way. */
     FLEET(5, Map.of(FaultType.LINK_BROKEN, 0.01, FaultType.FRAME_LOST, 0.03, FaultType.DEATH_AFTER_SENDING, 0.005)),
 
     /** A host with a slow disk dies while its runs pass through a small key window on the device. */
@@ -106,7 +106,7 @@ enum FaultProfile {
             world.setRate(FaultType.HOST_JOURNAL_LOST, 0);
             world.setRate(FaultType.BACKUP_RESTORED, 0);
         }
-        world.trace(() -> "focus " + this);
+        world.trace(() -> "profile " + this);
     }
 
     /** Whether its fault can be noticed only if neither side has otherwise lost its memory of the other. */
@@ -118,15 +118,17 @@ enum FaultProfile {
     }
 
     /** Whether the application keeps asking for old keys, with little time to reach the device. */
-    boolean isOnOldKeys() {
+    boolean stressesOldKeys() {
         return this == TWO_HOSTS || this == RESTORED_HOST || this == LOST_JOURNAL || this == ROLLED_BACK_HOST;
     }
 
-    boolean isOnAHostsFlush() {
+    /** Whether a host dies between writing a record and flushing it, which takes a slow disk. */
+    boolean stressesHostFlushes() {
         return this == DYING_HOST || this == TRICKLING_HOST;
     }
 
-    boolean isOnAnOperator() {
+    /** Whether an operator resolves each unknown as soon as it appears. */
+    boolean stressesFindings() {
         return this == HASTY_OPERATOR || this == CARELESS_OPERATOR || this == UNLUCKY_OPERATOR;
     }
 }

@@ -41,7 +41,7 @@ final class HostNode {
 
     HostNode(Scenario scenario, String name) {
         this.scenario = scenario;
-        machine = scenario.newMachine(name, scenario.profile.isOnAHostsFlush());
+        machine = scenario.newMachine(name, scenario.profile.stressesHostFlushes());
         if (scenario.world.random().chance(0.3)) {
             machine.letSuspend();
         }

@@ -69,7 +69,7 @@ final class LivenessCheck {
 
     private void liftObstacles() {
         for (DeviceNode device : scenario.devices) {
-            act(() -> application.bringBackIfRetired(device));
+            act(() -> application.reinstateIfRetired(device));
             act(() -> application.announceAnyReplacement(device));
             if (scenario.profile == FaultProfile.FLEET) {
                 // A connection that a fault cut silently stays until one side has been silent for long enough.

@@ -49,7 +49,7 @@ final class Scenario {
         history = new History(world::nowNs);
         SeededRandom random = world.random();
         profile = FaultProfile.pick(random);
-        longRuns = profile.isOnAHostsFlush() || random.chance(0.25);
+        longRuns = profile.stressesHostFlushes() || random.chance(0.25);
         intents = new Intents(random);
         driftPpm = random.oneOf(1000, 200_000);
         world.network().vary();

@@ -1,6 +1,5 @@
 package dev.detent.scenario;
 
-import org.agrona.LangUtil;
 import static dev.detent.world.World.MILLISECOND;
 import static dev.detent.world.World.SECOND;
 
@@ -12,6 +11,7 @@ import dev.detent.world.TraceExcerpt;
 import dev.detent.world.World;
 import java.util.List;
 import java.util.function.Consumer;
+import org.agrona.LangUtil;
 import org.jspecify.annotations.Nullable;
 
 /**

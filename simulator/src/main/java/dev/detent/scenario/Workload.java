@@ -54,7 +54,7 @@ final class Workload {
                     default -> random.oneOf(1, 8, 40);
                 };
         longestBurst = scenario.profile == FaultProfile.DYING_DEVICE ? 10 : random.oneOf(2, 4, 10);
-        repeats = (scenario.profile.isOnOldKeys() ? 50 : random.oneOf(5, 20, 40)) / 100.0;
+        repeats = (scenario.profile.stressesOldKeys() ? 50 : random.oneOf(5, 20, 40)) / 100.0;
         steps.add(new Step(0.5, this::removeObstacle));
         oddPayloads = random.oneOf(0, 30, 100) / 100.0;
         if (scenario.profile == FaultProfile.TRICKLING_HOST) {
@@ -66,12 +66,12 @@ final class Workload {
             maybe(runs / 4, this::trickle);
         }
         steps.add(new Step(random.oneOf(5, 30) / 100.0, this::inspect));
-        if (scenario.profile.isOnAnOperator() || (scenario.profile == FaultProfile.NONE && random.chance(0.3))) {
+        if (scenario.profile.stressesFindings() || (scenario.profile == FaultProfile.NONE && random.chance(0.3))) {
             host.onUnknown = this::hurryToInspect;
         }
         maybe(0.2, this::cancel);
         maybe(0.05, this::callAndWait);
-        if (scenario.profile.isOnOldKeys()) {
+        if (scenario.profile.stressesOldKeys()) {
             steps.add(new Step(0.6, this::callForAnOldKey));
         }
         maybe(0.1, this::lookUp);
@@ -79,7 +79,7 @@ final class Workload {
         maybe(0.02, Application::acknowledgeAnyGap);
         if (scenario.profile == FaultProfile.FLEET) {
             steps.add(new Step(0.1, application -> application.move(random.oneOf(scenario.devices))));
-            steps.add(new Step(0.3, application -> application.bringBackIfRetired(random.oneOf(scenario.devices))));
+            steps.add(new Step(0.3, application -> application.reinstateIfRetired(random.oneOf(scenario.devices))));
             steps.add(new Step(0.06, application -> application.retire(random.oneOf(scenario.devices))));
         }
         if (host == scenario.haltingHost()
