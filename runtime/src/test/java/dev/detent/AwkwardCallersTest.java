@@ -18,6 +18,7 @@ import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.client.Host;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Waiting;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -104,9 +105,7 @@ class AwkwardCallersTest {
         CompletableFuture<Result> retried = stream.callAsync(PULSE, Key.of(1), Payload.of(1), Duration.ZERO)
                 .thenCompose(first -> {
                     closer.start();
-                    while (!isWaitingForCallbacks(closer)) {
-                        LockSupport.parkNanos(1_000_000);
-                    }
+                    Waiting.await(() -> isWaitingForCallbacks(closer));
                     return stream.callAsync(PULSE, Key.of(1), Payload.of(1), PATIENT);
                 });
         chained.complete(null);

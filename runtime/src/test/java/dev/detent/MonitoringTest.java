@@ -25,6 +25,7 @@ import dev.detent.inspect.Inspection;
 import dev.detent.inspect.Step;
 import dev.detent.log.OpenMode;
 import dev.detent.monitor.Monitor;
+import dev.detent.testing.Waiting;
 import io.micrometer.core.instrument.MockClock;
 import io.micrometer.core.instrument.simple.SimpleConfig;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -38,7 +39,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -217,10 +217,8 @@ class MonitoringTest {
             try {
                 var unused = detent.device("d", server.address()).stream("s")
                         .callAsync(SET, Key.NONE, new byte[0], Duration.ofMinutes(1));
-                while (server.health().stalls(Duration.ofMillis(200)).stream()
-                        .noneMatch(stall -> stall.stage() == Stage.ENGINE)) {
-                    LockSupport.parkNanos(10_000_000);
-                }
+                Waiting.await(() -> server.health().stalls(Duration.ofMillis(200)).stream()
+                        .anyMatch(stall -> stall.stage() == Stage.ENGINE));
                 long turns = server.counter(Counter.TURNS);
                 assertEquals(turns, server.health().get(Counter.TURNS));
             } finally {

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.log.JournalException;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Waiting;
 import java.nio.file.Path;
 import java.util.Map;
 import org.agrona.concurrent.IdleStrategy;
@@ -86,17 +87,13 @@ class StandbyTest {
             public void reset() {}
         };
         try (Standby standby = Detent.builder().idle(() -> failing).standBy(folder, OpenMode.CREATE, host -> {})) {
-            while (standby.failure().isEmpty()) {
-                Thread.sleep(5);
-            }
+            Waiting.await(() -> standby.failure().isPresent());
             assertTrue(standby.failure().orElseThrow().getMessage().contains("the engine stopped"));
             Detent.open(folder).close();
         }
     }
 
-    private static void awaitLockedOut(Standby standby) throws InterruptedException {
-        while (!standby.trouble().contains("is in use by")) {
-            Thread.sleep(5);
-        }
+    private static void awaitLockedOut(Standby standby) {
+        Waiting.await(() -> standby.trouble().contains("is in use by"));
     }
 }

@@ -10,6 +10,7 @@ import dev.detent.api.Reason;
 import dev.detent.device.SimulatedDevice;
 import dev.detent.injection.EffectsFile;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,7 +132,7 @@ class ManualTest {
         String source = matches(README, "(?s)(?<=```java\n).*?(?=```)").get(0);
         Files.writeString(folder.resolve("Dose.java"), source.replace("tcp://127.0.0.1:7400", address));
         List<String> command = new ArrayList<>(flags);
-        command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(0, Jdk.tool("java"));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), "Dose.java"));
         Process process = new ProcessBuilder(command)
                 .directory(folder.toFile())

@@ -20,13 +20,13 @@ import dev.detent.handler.Records;
 import dev.detent.link.Transport;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Waiting;
 import dev.detent.transport.LinkOptions;
 import dev.detent.transport.StandardTransport;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -129,9 +129,7 @@ class EndpointConformanceTest {
         try (Detent host = newHost("host")) {
             Device pump = host.device("pump", server.address());
             pump.halt();
-            while (pump.state() != DeviceState.HALTED) {
-                LockSupport.parkNanos(1_000_000);
-            }
+            Waiting.await(() -> pump.state() == DeviceState.HALTED);
         }
 
         run(checking().allowEffects("pulse", new byte[0]));

@@ -15,6 +15,7 @@ import dev.detent.api.Settings;
 import dev.detent.handler.Records;
 import dev.detent.injection.Faults;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Waiting;
 import dev.detent.transport.LinkOptions;
 import dev.detent.transport.StandardTransport;
 import java.nio.file.Path;
@@ -23,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.AfterEach;
@@ -102,17 +102,13 @@ class SimulatedDeviceTest {
     private long startAnHourLongMove(CommandStream stream) {
         UnsafeBuffer hour = new UnsafeBuffer(Payload.of(Duration.ofHours(1).toMillis()));
         long ticket = stream.submit(SimulatedDevice.MOVE, 1, hour, 0, Long.BYTES, detent.nowNs() + PATIENCE.toNanos());
-        while (effects.isEmpty()) {
-            LockSupport.parkNanos(1_000_000);
-        }
+        Waiting.await(() -> !effects.isEmpty());
         return ticket;
     }
 
     private Result nextOutcome() {
         List<Result> results = new ArrayList<>();
-        while (detent.poll(result -> results.add(result.copy())) == 0) {
-            LockSupport.parkNanos(1_000_000);
-        }
+        Waiting.await(() -> detent.poll(result -> results.add(result.copy())) > 0);
         return results.get(0);
     }
 }

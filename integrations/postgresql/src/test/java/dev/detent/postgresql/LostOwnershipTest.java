@@ -15,6 +15,7 @@ import dev.detent.api.Result;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.log.OpenMode;
+import dev.detent.testing.Waiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -62,9 +63,7 @@ class LostOwnershipTest {
     }
 
     private static void assertRefused(Detent host, CommandStream stream, long order, Reason reason) {
-        while (!host.obstacle().equals(Optional.of(reason))) {
-            LockSupport.parkNanos(10_000_000);
-        }
+        Waiting.await(() -> host.obstacle().equals(Optional.of(reason)));
         Result result = dose(stream, order);
         assertEquals(reason, result.reason());
         assertEquals(NextStep.MEND_CAUSE, NextStep.after(result, DOSE.effect()));
