@@ -4,10 +4,10 @@ import dev.detent.api.Backoff;
 import dev.detent.api.Settings;
 import dev.detent.chronicle.ChronicleStore;
 import dev.detent.client.AgentThread;
-import dev.detent.client.Attendant;
 import dev.detent.client.BlockingIdleStrategy;
-import dev.detent.endpoint.Caller;
+import dev.detent.client.MonitorAgent;
 import dev.detent.endpoint.Endpoint;
+import dev.detent.endpoint.HostDialer;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.health.Counter;
@@ -71,12 +71,12 @@ public final class DeviceServer implements AutoCloseable {
     private final Journal journal;
     private final Endpoint endpoint;
     private final String address;
-    private final @Nullable Caller caller;
+    private final @Nullable HostDialer dialer;
 
     /** Under a slow heartbeat, a host cannot tell from the silence that this machine has slept. */
     private final @Nullable SuspendDetector suspends;
 
-    private final Attendant attendant;
+    private final MonitorAgent monitorAgent;
     private final @Nullable AgentThread thread;
     private final @Nullable BlockingIdleStrategy blocking;
     private final AtomicBoolean closing = new AtomicBoolean();
@@ -113,16 +113,16 @@ public final class DeviceServer implements AutoCloseable {
         journal.onProgress(this::wake);
         endpoint.askForHeartbeat(contact.heartbeat);
         if (contact.name == null) {
-            caller = null;
+            dialer = null;
             address = listen(contact.addresses.get(0), builder.definition);
         } else {
-            caller = endpoint.newCaller(transport, contact.addresses, contact.name, builder.redial, machine.random());
+            dialer = endpoint.newDialer(transport, contact.addresses, contact.name, builder.redial, machine.random());
             address = CallerId.addressOf(contact.name).toString();
         }
         Monitor.Options watching = builder.watching(builder.store);
         List<Board.Source> sources = List.of(new LoopSource(Side.DEVICE, counters, journal, () -> true));
         Monitor monitor = new Monitor(watching, counters, Settings.defaults().stallAfter(), sources);
-        attendant = new Attendant(monitor, watching.simulated(), () -> null);
+        monitorAgent = new MonitorAgent(monitor, watching.simulated(), () -> null);
         returnInterrupt();
         thread = builder.inline
                 ? null
@@ -154,7 +154,7 @@ public final class DeviceServer implements AutoCloseable {
 
     /** Why a device that dials has no host just now, or nothing. Any thread may ask. */
     public String trouble() {
-        return caller == null ? "" : caller.trouble();
+        return dialer == null ? "" : dialer.trouble();
     }
 
     /** Whether starting made the journal. */
@@ -168,7 +168,7 @@ public final class DeviceServer implements AutoCloseable {
             throw new IllegalStateException("only an inline server is polled");
         }
         int work = turn();
-        attendant.afterTurn(clock);
+        monitorAgent.afterTurn(clock);
         returnInterrupt();
         return work;
     }
@@ -195,7 +195,7 @@ public final class DeviceServer implements AutoCloseable {
     }
 
     private long nextDueNs() {
-        return Math.min(endpoint.nextDueNs(), caller == null ? TurnClock.NEVER : caller.nextDueNs());
+        return Math.min(endpoint.nextDueNs(), dialer == null ? TurnClock.NEVER : dialer.nextDueNs());
     }
 
     private int turn() {
@@ -208,7 +208,7 @@ public final class DeviceServer implements AutoCloseable {
                 clock.onSlept(suspends.missedNs());
             }
             counters.increment(Counter.TURNS);
-            return transport.poll() + endpoint.doWork() + (caller == null ? 0 : caller.doWork());
+            return transport.poll() + endpoint.doWork() + (dialer == null ? 0 : dialer.doWork());
         } catch (RuntimeException | Error e) {
             fail(e);
             throw e;
@@ -235,7 +235,7 @@ public final class DeviceServer implements AutoCloseable {
 
     /** Every counter, and what is stalled. Any thread may ask, also while a handler blocks. */
     public Health health() {
-        return attendant.health();
+        return monitorAgent.health();
     }
 
     /** Waits until the server is closed. Throws {@link java.util.concurrent.CompletionException} if it has failed. */
@@ -289,7 +289,7 @@ public final class DeviceServer implements AutoCloseable {
             }
         } finally {
             release();
-            CloseHelper.quietClose(attendant);
+            CloseHelper.quietClose(monitorAgent);
             ended.complete(true);
         }
     }

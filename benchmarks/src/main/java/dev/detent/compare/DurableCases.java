@@ -26,7 +26,7 @@ final class DurableCases {
                     new Subject(DETENT, "Detent", ONE_AT_A_TIME, Setup.DEFAULTS_TCP),
                     new Subject(FLOOR, "two flushes and an echo", ONE_AT_A_TIME, SocketEcho::flushing),
                     new Subject(PEER, OUTBOX, ONE_AT_A_TIME, GrpcOutbox::new)),
-            List.of(Target.atMost(Metric.P50_US, 0.5, PEER), Target.NO_GARBAGE));
+            List.of(Target.atMost(Metric.P50_US, 0.45, PEER), Target.NO_GARBAGE));
 
     static final Case SPARSE_LATENCY = new Case(
             "sparse-latency",
@@ -35,7 +35,7 @@ final class DurableCases {
                     new Subject(DETENT, "Detent", SPARSE, Setup.DEFAULTS_TCP),
                     new Subject(FLOOR, "two flushes, one wake-up", SPARSE, SocketEcho::flushingAndSleeping),
                     new Subject(PEER, OUTBOX, SPARSE, GrpcOutbox::new)),
-            List.of(Target.atMost(Metric.P50_US, 0.7, PEER), Target.NO_GARBAGE));
+            List.of(Target.atMost(Metric.P50_US, 0.5, PEER), Target.NO_GARBAGE));
 
     static final Case THROUGHPUT = new Case(
             "durable-throughput",
@@ -43,7 +43,7 @@ final class DurableCases {
             List.of(
                     new Subject(DETENT, "Detent", PIPELINED, Setup.DEFAULTS_TCP),
                     new Subject(PEER, OUTBOX, PIPELINED, GrpcOutbox::new)),
-            List.of(Target.atLeast(Metric.PER_SECOND, 8, PEER), Target.NO_GARBAGE));
+            List.of(Target.atLeast(Metric.PER_SECOND, 12, PEER), Target.NO_GARBAGE));
 
     static final Case TEXT_KEYS = new Case(
             "text-keys",

@@ -41,9 +41,9 @@ final class FastCases {
                     new Subject(PEER, CHRONICLE, ONE_AT_A_TIME, ChroniclePair::new),
                     new Subject(AERON, ARCHIVE, ONE_AT_A_TIME, AeronArchivePair::new)),
             List.of(
-                    Target.atMost(Metric.P50_US, 3.2, FLOOR),
-                    Target.atMost(Metric.P99_US, 4, PEER),
-                    Target.atMost(Metric.P9999_US, 0.5, PEER),
+                    Target.atMost(Metric.P50_US, 3, FLOOR),
+                    Target.atMost(Metric.P99_US, 3, PEER),
+                    Target.atMost(Metric.P9999_US, 0.25, PEER),
                     Target.NO_GARBAGE));
 
     static final Case SHM_THROUGHPUT = new Case(
@@ -53,7 +53,7 @@ final class FastCases {
                     new Subject(DETENT, "Detent", PIPELINED, Setup.FAST_SHM),
                     new Subject(PEER, CHRONICLE, PIPELINED, ChroniclePair::new),
                     new Subject(AERON, ARCHIVE, PIPELINED, AeronArchivePair::new)),
-            List.of(Target.atLeast(Metric.PER_SECOND, 1.5, PEER), Target.NO_GARBAGE));
+            List.of(Target.atLeast(Metric.PER_SECOND, 2, PEER), Target.NO_GARBAGE));
 
     static final Case SHM_STREAMS = new Case(
             "shm-streams",
@@ -61,7 +61,7 @@ final class FastCases {
             List.of(
                     new Subject(DETENT, "Detent", PIPELINED, Setup.FAST_SHM.withStreams(8)),
                     new Subject(PEER, CHRONICLE, PIPELINED, ChroniclePair::new)),
-            List.of(Target.atLeast(Metric.PER_SECOND, 1.2, PEER), Target.NO_GARBAGE));
+            List.of(Target.atLeast(Metric.PER_SECOND, 1.5, PEER), Target.NO_GARBAGE));
 
     static final Case TCP_LATENCY = new Case(
             "tcp-latency",
@@ -70,7 +70,7 @@ final class FastCases {
                     new Subject(DETENT, "Detent", ONE_AT_A_TIME, Setup.FAST_TCP),
                     new Subject(FLOOR, "spinning socket echo", ONE_AT_A_TIME, SocketEcho::plain),
                     new Subject(PEER, "gRPC unary", ONE_AT_A_TIME, GrpcUnary::new)),
-            List.of(Target.atMost(Metric.P50_US, 1.3, FLOOR), Target.NO_GARBAGE));
+            List.of(Target.atMost(Metric.P50_US, 1.2, FLOOR), Target.NO_GARBAGE));
 
     static final Case CONTROL_LOOP = new Case(
             "control-loop",
@@ -92,7 +92,7 @@ final class FastCases {
                     new Subject(PEER, CHRONICLE, TEN_KILOHERTZ, ChroniclePair::onOneThread)),
             List.of(
                     Target.atMost(Metric.P9999_US, 0.25, PEER),
-                    Target.atMost(Metric.P99_US, 5, PEER),
+                    Target.atMost(Metric.P99_US, 3, PEER),
                     Target.NO_GARBAGE),
             1,
             LONG_SAMPLE,

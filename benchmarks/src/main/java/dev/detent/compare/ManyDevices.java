@@ -47,7 +47,7 @@ final class ManyDevices implements Exchange {
                     new Subject(
                             DETENT, "256 devices, 1 silent", LOAD, (plan, to) -> new ManyDevices(plan, 255, true, to)),
                     new Subject(FLOOR, "1 device", LOAD, (plan, to) -> new ManyDevices(plan, 1, false, to))),
-            List.of(Target.atMost(Metric.P99_US, 2, FLOOR), Target.NO_GARBAGE));
+            List.of(Target.atMost(Metric.P99_US, 1.5, FLOOR), Target.NO_GARBAGE));
 
     private final UnsafeBuffer noPayload = new UnsafeBuffer(new byte[0]);
     private final Adder adder;

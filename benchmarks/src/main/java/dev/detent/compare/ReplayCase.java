@@ -24,7 +24,7 @@ final class ReplayCase {
             List.of(
                     new Subject(Kind.DETENT, "Detent", ReplayCase::runDetent),
                     new Subject(Kind.PEER, "Chronicle tailer", ReplayCase::runPeer)),
-            List.of(Target.atLeast(Metric.PER_SECOND, 1, Kind.PEER)),
+            List.of(Target.atLeast(Metric.PER_SECOND, 2, Kind.PEER)),
             1,
             new Timing(0, 3, 2_500),
             new Timing(0, 3, 500));

@@ -60,7 +60,7 @@ public final class Host implements AutoCloseable {
     private final boolean simulated;
     private final BlockingIdleStrategy completerIdle = BlockingIdleStrategy.parking();
     private final RingSource rings;
-    private final Attendant attendant;
+    private final MonitorAgent monitorAgent;
     private final List<Submitter> allSubmitters = new AppendOnlyList<>();
     private final Map<StreamSession, Submitter> submitters = new ConcurrentHashMap<>();
     private final Queue<Runnable> refusedFutures = new ConcurrentLinkedQueue<>();
@@ -84,7 +84,7 @@ public final class Host implements AutoCloseable {
         conductor = new Conductor(context, journal, origin, ledger, !threading.inline && threading.idle == null);
         rings = new RingSource(conductor, context.counters());
         futures = rings.watch(new OutcomeRing(conductor.engine(), context, completerIdle::wake));
-        attendant = new Attendant(newMonitor(watching), simulated, conductor.engine()::takeRecoveryAction);
+        monitorAgent = new MonitorAgent(newMonitor(watching), simulated, conductor.engine()::takeRecoveryAction);
         engineThread = threading.inline
                 ? null
                 : new AgentThread(
@@ -124,7 +124,7 @@ public final class Host implements AutoCloseable {
     }
 
     public Health health() {
-        return attendant.health();
+        return monitorAgent.health();
     }
 
     /** For a caller that the engine will wake. An inline engine's caller turns it, and so has to poll its links. */
@@ -174,7 +174,7 @@ public final class Host implements AutoCloseable {
             // path.
             conductor.turn();
         }
-        attendant.afterTurn(context.clock());
+        monitorAgent.afterTurn(context.clock());
         return delivered;
     }
 
@@ -246,7 +246,7 @@ public final class Host implements AutoCloseable {
 
     private int turnInline() {
         int work = conductor.turn();
-        attendant.afterTurn(context.clock());
+        monitorAgent.afterTurn(context.clock());
         return work;
     }
 
@@ -376,7 +376,7 @@ public final class Host implements AutoCloseable {
             stopListener();
             stopCompleter();
             completeFutures();
-            CloseHelper.closeAll(attendant, context.transport(), journal);
+            CloseHelper.closeAll(monitorAgent, context.transport(), journal);
         }
     }
 

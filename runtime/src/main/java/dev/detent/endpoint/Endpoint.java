@@ -114,9 +114,9 @@ public final class Endpoint {
     }
 
     /** Makes what brings this endpoint its connections, if it is the device that dials. */
-    public Caller newCaller(
+    public HostDialer newDialer(
             Transport transport, List<Address> hosts, String name, Backoff redial, LongSupplier random) {
-        return new Caller(transport, hosts, name, redial, connections, clock, random);
+        return new HostDialer(transport, hosts, name, redial, connections, clock, random);
     }
 
     /** Runs and answers what the links have brought, and returns how much there was to do. */

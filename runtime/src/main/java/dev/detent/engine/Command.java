@@ -16,7 +16,6 @@ import dev.detent.run.Fingerprint;
 import dev.detent.run.RunReader;
 import dev.detent.run.RunWriter;
 import java.util.Objects;
-import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Enums are held as their codes, and neighbours as their indexes, because storing a reference costs a garbage
  * collector's barrier.
  */
-public final class Command implements Submission, Result {
+public final class Command extends Report implements Submission {
     /** Where commands and runs come from. */
     interface Pool {
         Command get(int index);
@@ -56,7 +55,6 @@ public final class Command implements Submission, Result {
     private final @Nullable Pool pool;
     private final Delivery delivery = new Delivery();
     private final ByteCopy payload = new ByteCopy();
-    private final ByteCopy result = new ByteCopy();
 
     // What the application chose.
     private @Nullable Object attachment;
@@ -78,10 +76,6 @@ public final class Command implements Submission, Result {
     private boolean once;
     private long order;
 
-    /** The flag spares each new command the store of a reference. */
-    private boolean hasDetail;
-
-    private String detail = "";
     private long admittedNs;
     private long startByNs;
     private boolean startLimited;
@@ -102,15 +96,7 @@ public final class Command implements Submission, Result {
 
     // Its outcome.
     private boolean owesOutcome;
-    private short outcome;
-    private short reason;
-    private int status;
-    private int attempts;
-    private boolean resolvable;
-    private boolean duplicate;
-    private boolean redelivered;
     private long endedNs;
-    private long keyVersion;
 
     /** For how many of its run the application's callback has returned. */
     private int taken;
@@ -205,11 +191,10 @@ public final class Command implements Submission, Result {
 
     private void begin(long newOrder, long nowNs) {
         order = newOrder;
-        hasDetail = false;
+        clearHistory();
         admittedNs = nowNs;
         deadlineNs = withinLimit(deadlineNs);
         intentSequence = 0;
-        attempts = 0;
         forbidden = NOT_FORBIDDEN;
         wasUnrun = false;
         taken = 0;
@@ -291,7 +276,7 @@ public final class Command implements Submission, Result {
     /** The same for their results, once they have succeeded. */
     int resultBytes() {
         return RunWriter.MAX_OVERHEAD
-                + result.length()
+                + result().length()
                 + (run == null ? 0 : run.results().limit());
     }
 
@@ -347,7 +332,7 @@ public final class Command implements Submission, Result {
         heir.startByNs = from.startByNs();
         heir.startLimited = from.isStartLimited();
         heir.intentSequence = from.intentSequence();
-        heir.attempts = from.replaySending(place, heir.delivery) ? 1 : 0;
+        heir.countAttempts(from.replaySending(place, heir.delivery) ? 1 : 0);
         heir.key = heir.speakFor(from, place);
         heir.fingerprint = heir.key.fingerprint();
 
@@ -487,7 +472,7 @@ public final class Command implements Submission, Result {
     /** Takes over a key that earlier submissions have used. */
     void inherit(HostKey known) {
         once |= known.once();
-        attempts = known.attempts();
+        setAttempts(known.attempts());
         wasUnrun = known.outcome() == Outcome.NOT_EXECUTED;
         if (known.inDoubt()) {
             delivery.inheritDoubt();
@@ -530,14 +515,10 @@ public final class Command implements Submission, Result {
     /** It has been sent, and its followers with the request ids and positions that come next. */
     void onExecuteSent(long requestId, long position, long nowNs, boolean counts) {
         delivery.onExecuteSent(requestId, position, nowNs, counts);
-        attempts += counts ? 1 : 0;
+        countAttempts(counts ? 1 : 0);
         if (run != null) {
             run.onSent(requestId, position, nowNs);
         }
-    }
-
-    void countAttempt() {
-        attempts++;
     }
 
     /** Whether it is in a queue. Only {@link CommandQueue} changes that, and the links. */
@@ -588,36 +569,9 @@ public final class Command implements Submission, Result {
         return next == NONE ? null : pool().get(next);
     }
 
-    void concludeAsSuccess(RunReader entry) {
-        conclude(Outcome.EXECUTED, Reason.COMPLETED, 0);
-        result.set(entry.bytes(), entry.offset(), entry.length());
-    }
-
-    void conclude(Outcome newOutcome, Reason newReason, int newStatus) {
-        outcome = newOutcome.code();
-        reason = (newReason == Reason.DEADLINE && startLimited ? Reason.START_WITHIN : newReason).code();
-        status = newStatus;
-        resolvable = false;
-        duplicate = false;
-        redelivered = false;
-        result.clear();
-    }
-
-    /** Reports what is known of a key. */
-    void concludeAs(HostKey known) {
-        Outcome recorded = known.outcome();
-        conclude(recorded == null ? Outcome.UNKNOWN : recorded, known.reason(), known.status());
-        known.copyContentTo(result);
-        attempts = known.attempts();
-        resolvable = known.resolvable() || known.isLive();
-        redelivered = known.maybeHeard();
-    }
-
-    /** Reports an earlier submission's outcome, and carries that news to the application. */
-    void concludeAsRepeatOf(HostKey known) {
-        concludeAs(known);
-        duplicate = known.outcome() == Outcome.EXECUTED;
-        keyVersion = known.version();
+    @Override
+    void conclude(Outcome outcome, Reason reason, int status) {
+        super.conclude(outcome, reason == Reason.DEADLINE && startLimited ? Reason.START_WITHIN : reason, status);
     }
 
     /** Its key has no record, and can never get one. */
@@ -629,25 +583,10 @@ public final class Command implements Submission, Result {
         }
     }
 
-    /** Another submission of its key is still live, and has the last word. */
-    void concludeAsInFlight() {
-        conclude(Outcome.UNKNOWN, Reason.KEY_IN_FLIGHT, 0);
-        resolvable = true;
-        keyVersion = 0;
-    }
-
     /** The result of a refusal when the engine can no longer be asked what became of the key's earlier attempts. */
     public Result unconsulted(Reason refusal) {
         conclude(hasKey() ? Outcome.UNKNOWN : Outcome.NOT_EXECUTED, refusal, 0);
         return copy();
-    }
-
-    void markDuplicate(boolean ranForAnother) {
-        duplicate = ranForAnother;
-    }
-
-    ByteCopy result() {
-        return result;
     }
 
     long endedNs() {
@@ -656,21 +595,6 @@ public final class Command implements Submission, Result {
 
     void endAt(long nowNs) {
         endedNs = nowNs;
-    }
-
-    /** Takes what the key's record adds to the outcome, before the application sees it. */
-    void annotateFrom(HostKey settled) {
-        resolvable = settled.resolvable();
-        redelivered = duplicate && settled.maybeHeard();
-    }
-
-    /** The version of the key's news that its outcome carries. */
-    long keyVersion() {
-        return keyVersion;
-    }
-
-    void carry(HostKey settled) {
-        keyVersion = settled.version();
     }
 
     /** Whether the application has had its outcome and those of its followers, and each callback has returned. */
@@ -793,7 +717,7 @@ public final class Command implements Submission, Result {
 
     /** Adds the keys and results of it and its followers, which have succeeded. */
     void addResultsTo(RunWriter entries) {
-        entries.add(keyHigh, keyLow, result.array(), 0, result.length());
+        entries.add(keyHigh, keyLow, result().array(), 0, result().length());
         if (run != null) {
             entries.addAll(run.results());
         }
@@ -832,65 +756,5 @@ public final class Command implements Submission, Result {
     @Override
     public long keyNumber() {
         return idLow();
-    }
-
-    @Override
-    public Outcome outcome() {
-        return Outcome.ofCode(outcome);
-    }
-
-    @Override
-    public Reason reason() {
-        return Reason.ofCode(reason);
-    }
-
-    void explain(String text) {
-        detail = text;
-        hasDetail = true;
-    }
-
-    @Override
-    public String detail() {
-        return hasDetail ? detail : "";
-    }
-
-    @Override
-    public int status() {
-        return status;
-    }
-
-    @Override
-    public DirectBuffer bytes() {
-        return result.view();
-    }
-
-    @Override
-    public int attempts() {
-        return attempts;
-    }
-
-    @Override
-    public boolean resolvable() {
-        return resolvable;
-    }
-
-    @Override
-    public boolean duplicate() {
-        return duplicate;
-    }
-
-    @Override
-    public Result copy() {
-        return SavedResult.of(this);
-    }
-
-    @Override
-    public boolean redelivered() {
-        return redelivered;
-    }
-
-    @Override
-    public String toString() {
-        return copy().toString();
     }
 }

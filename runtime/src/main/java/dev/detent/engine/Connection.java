@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Connection extends ReadyQueue.Member {
     private final ReadyQueue<Connection> unflushed;
     private final DeviceVerifier verifier;
-    private final Allowance allowance;
+    private final QuestionBudget questionBudget;
     private final HostJournal journal;
     private final TurnClock clock;
     private final Counters counters;
@@ -45,7 +45,7 @@ final class Connection extends ReadyQueue.Member {
         journal = context.journal();
         clock = context.clock();
         counters = context.counters();
-        allowance = new Allowance(context.settings(), clock.nowNs());
+        questionBudget = new QuestionBudget(context.settings(), clock.nowNs());
     }
 
     boolean hasLine() {
@@ -198,9 +198,9 @@ final class Connection extends ReadyQueue.Member {
         return line == null ? TurnClock.NEVER : line.onTime();
     }
 
-    /** Whether the allowance has a token for a question that no answer prompted. */
+    /** Whether the questionBudget has a token for a question that no answer prompted. */
     boolean mayAskUnprompted() {
-        boolean allowed = clock.nowNs() >= allowance.availableAtNs();
+        boolean allowed = clock.nowNs() >= questionBudget.availableAtNs();
         if (!allowed) {
             counters.increment(Counter.ALLOWANCE_WAITS);
         }
@@ -208,15 +208,15 @@ final class Connection extends ReadyQueue.Member {
     }
 
     void onAskedUnprompted() {
-        allowance.spend(clock.nowNs());
+        questionBudget.spend(clock.nowNs());
     }
 
     void onUnpromptedAnswered() {
-        allowance.onAnswered(clock.nowNs());
+        questionBudget.onAnswered(clock.nowNs());
     }
 
     void onFinished(int commands) {
-        allowance.onFinished(commands, clock.nowNs());
+        questionBudget.onFinished(commands, clock.nowNs());
     }
 
     private Line line() {

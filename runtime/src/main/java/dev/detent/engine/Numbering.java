@@ -16,21 +16,13 @@ import org.jspecify.annotations.Nullable;
  * number may have run. Otherwise it gets the stream's next, which is above any floor that the device can have.
  */
 final class Numbering {
-    private enum Step {
-        NEXT,
-        /** Only an answer, a connection or a timer can change things. */
-        SLEEP,
-        /** The disk will change things, and it has to be polled for. */
-        RETRY
-    }
-
     private final HostStream stream;
     private final HostJournal journal;
     private final KeyTable keys;
     private final CommandQueue queue;
     private final IntentWriter intents;
     private final Terminals terminals;
-    private final Sounder sounder;
+    private final NumberSearch numberSearch;
     private final StreamProgress progress;
     private final Connection connection;
 
@@ -41,7 +33,7 @@ final class Numbering {
             CommandQueue queue,
             IntentWriter intents,
             Terminals terminals,
-            Sounder sounder,
+            NumberSearch numberSearch,
             StreamProgress progress,
             Connection connection) {
         this.stream = stream;
@@ -49,7 +41,7 @@ final class Numbering {
         this.queue = queue;
         this.intents = intents;
         this.terminals = terminals;
-        this.sounder = sounder;
+        this.numberSearch = numberSearch;
         this.progress = progress;
         this.connection = connection;
         journal = context.journal();
@@ -119,7 +111,8 @@ final class Numbering {
     private Step giveNumber(Command command, @Nullable HostKey known) {
         DeviceProfile device = connection.profile();
         if (device == null) {
-            // Numbers that are used up without reaching the device would hide from the sounder what came after them.
+            // Numbers that are used up without reaching the device would hide from the number search what came after
+            // them.
             return Step.SLEEP;
         }
         Offer offer = connection.offer(command.definition());
@@ -129,7 +122,7 @@ final class Numbering {
         if (known != null && command.heldKey() == null) {
             command.inherit(known);
         }
-        if (!sounder.permits(command, offer, device)) {
+        if (!numberSearch.permits(command, offer, device)) {
             return Step.SLEEP;
         }
         if (terminals.gapMayHide(command)) {

@@ -19,22 +19,13 @@ import org.jspecify.annotations.Nullable;
  * send" is written here and nowhere else.
  */
 final class StreamSender {
-    /** What came of trying to send the command at the cursor. */
-    private enum Step {
-        NEXT,
-        /** Only an answer or a timer can change things. */
-        SLEEP,
-        /** A flush or room on the link will change things, and they have to be polled for. */
-        RETRY
-    }
-
     private final HostStream stream;
     private final KeyTable keys;
     private final CommandQueue queue;
     private final IntentWriter intents;
     private final Terminals terminals;
     private final ProbeTimer probeTimer;
-    private final Sounder sounder;
+    private final NumberSearch numberSearch;
     private final @Nullable Recipe recipe;
     private final Connection connection;
     private final HaltLatch halt;
@@ -74,7 +65,7 @@ final class StreamSender {
             IntentWriter intents,
             Terminals terminals,
             ProbeTimer probeTimer,
-            Sounder sounder,
+            NumberSearch numberSearch,
             @Nullable Recipe recipe,
             Connection connection,
             HaltLatch halt) {
@@ -84,7 +75,7 @@ final class StreamSender {
         this.intents = intents;
         this.terminals = terminals;
         this.probeTimer = probeTimer;
-        this.sounder = sounder;
+        this.numberSearch = numberSearch;
         this.recipe = recipe;
         this.connection = connection;
         this.halt = halt;
@@ -132,7 +123,7 @@ final class StreamSender {
         if (offer == null) {
             return giveUp(command, Reason.UNKNOWN_OPERATION);
         }
-        if (command.hasTextKey() && (command.awaitsNumber() || !sounder.permits(command, offer, device))) {
+        if (command.hasTextKey() && (command.awaitsNumber() || !numberSearch.permits(command, offer, device))) {
             return Step.SLEEP;
         }
         Reason veto = veto(command, offer, device);
@@ -385,7 +376,7 @@ final class StreamSender {
         }
         hasQuestionsDue = heldBack;
         if (heldBack) {
-            // A device that is not answering gets only probes, which the allowance pays for.
+            // A device that is not answering gets only probes, which the question budget pays for.
             probeTimer.probeSoon();
         }
         return true;
@@ -479,7 +470,7 @@ final class StreamSender {
         }
         answering = false;
         probeTimer.onDisconnected();
-        sounder.onDisconnected();
+        numberSearch.onDisconnected();
         rewindTo(0);
     }
 }

@@ -49,10 +49,10 @@ public final class StreamSession extends ReadyQueue.Member {
     private final Reconciler reconciler;
     private final Terminals terminals;
     private final Admission admission;
-    private final Sounder sounder;
+    private final NumberSearch numberSearch;
     private final Numbering numbering;
     private final StreamSender sender;
-    private final Judge judge;
+    private final StreamReceiver receiver;
 
     /** Made once, because a halt allocates nothing. */
     private final Consumer<Command> forbidUnlessRead = this::forbidUnlessRead;
@@ -91,11 +91,12 @@ public final class StreamSession extends ReadyQueue.Member {
                 context, stream, keys, queue, intents, probeTimer, recipe, reconciler, progress, connection, outcomes);
         admission =
                 new Admission(context, stream, keys, queue, intents, terminals, recipe, progress, connection, timer);
-        sounder = new Sounder(context, stream, connection, probeTimer, timer);
-        numbering = new Numbering(context, stream, keys, queue, intents, terminals, sounder, progress, connection);
+        numberSearch = new NumberSearch(context, stream, connection, probeTimer, timer);
+        numbering = new Numbering(context, stream, keys, queue, intents, terminals, numberSearch, progress, connection);
         sender = new StreamSender(
-                context, stream, keys, queue, intents, terminals, probeTimer, sounder, recipe, connection, halt);
-        judge = new Judge(context, keys, queue, intents, sender, sounder, terminals, probeTimer, progress, connection);
+                context, stream, keys, queue, intents, terminals, probeTimer, numberSearch, recipe, connection, halt);
+        receiver = new StreamReceiver(
+                context, keys, queue, intents, sender, numberSearch, terminals, probeTimer, progress, connection);
 
         outcomes.addStream(keys);
         if (keys.recover(context.settings().startWithin().toNanos())) {
@@ -200,7 +201,7 @@ public final class StreamSession extends ReadyQueue.Member {
     }
 
     void onSuccesses(Answer answer, RunReader results) {
-        judge.onSuccesses(answer, results);
+        receiver.onSuccesses(answer, results);
         schedule();
     }
 
@@ -212,18 +213,19 @@ public final class StreamSession extends ReadyQueue.Member {
         }
         Command command = tagged != null || background ? tagged : queue.findSentAs(answer.requestId);
         boolean awaited = command == null
-                ? background && (Tags.isSounding(answer.tag) ? sounder.awaits(answer) : reconciler.awaits(answer))
+                ? background
+                        && (Tags.isNumberSearch(answer.tag) ? numberSearch.awaits(answer) : reconciler.awaits(answer))
                 : command.isLive() && command.delivery().accepts(answer.requestId);
         if (!awaited) {
             progress.onUnawaited(answer.verdict == Verdict.DONE && !answer.repeated && !background);
         } else if (answer.verdict == Verdict.NOT_OWNER) {
             onTaken();
-        } else if (Tags.isSounding(answer.tag)) {
-            sounder.onAnswer(answer);
+        } else if (Tags.isNumberSearch(answer.tag)) {
+            numberSearch.onAnswer(answer);
         } else if (command == null) {
             reconciler.onAnswer(answer);
         } else {
-            judge.onAnswer(command, answer);
+            receiver.onAnswer(command, answer);
         }
         schedule();
         return awaited;
@@ -236,7 +238,7 @@ public final class StreamSession extends ReadyQueue.Member {
         }
         if (connection.isUp() && !progress.isTaken()) {
             dueNs = Math.min(dueNs, reconciler.onTime());
-            dueNs = Math.min(dueNs, queue.isEmpty() ? TurnClock.NEVER : sounder.onTime());
+            dueNs = Math.min(dueNs, queue.isEmpty() ? TurnClock.NEVER : numberSearch.onTime());
         }
         if (retirement != null) {
             dueNs = Math.min(dueNs, retirement.onTime());

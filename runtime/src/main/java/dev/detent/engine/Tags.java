@@ -2,7 +2,7 @@ package dev.detent.engine;
 
 /**
  * The number that a request carries and its answer repeats. A request about one command carries that command's index.
- * A run, a background question and a sounding carry a negative number that names their stream.
+ * A run, a background question and a number search carry a negative number that names their stream.
  */
 final class Tags {
     private static final int KINDS = 4;
@@ -17,7 +17,7 @@ final class Tags {
         return ~(KINDS * stream + 1);
     }
 
-    static int ofSounding(int stream) {
+    static int ofNumberSearch(int stream) {
         return ~(KINDS * stream + 2);
     }
 
@@ -33,7 +33,7 @@ final class Tags {
         return ~tag / KINDS;
     }
 
-    /** A sounding is one too, and so is a retirement. */
+    /** A number search is one too, and so is a retirement. */
     static boolean isBackgroundQuestion(int tag) {
         return tag < 0 && ~tag % KINDS != 0;
     }
@@ -42,7 +42,7 @@ final class Tags {
         return tag < 0 && ~tag % KINDS == 3;
     }
 
-    static boolean isSounding(int tag) {
+    static boolean isNumberSearch(int tag) {
         return tag < 0 && ~tag % KINDS == 2;
     }
 }

@@ -128,7 +128,7 @@ enum Mutation {
     A_TEXT_KEY_IS_SENT_IN_A_GAP(
             runtime("engine/Numbering", "terminals.gapMayHide(command)", "false"),
             runtime("engine/StreamSender", "command.hasTextKey() && journal.gaps().in(stream)", "false")),
-    OLD_FIRMWARE_IS_NOT_ASKED_FOR_NUMBERS(runtime("engine/Sounder", "(!leavesRecord ||", "(true ||")),
+    OLD_FIRMWARE_IS_NOT_ASKED_FOR_NUMBERS(runtime("engine/NumberSearch", "(!leavesRecord ||", "(true ||")),
     A_HALT_LEAVES_THE_QUEUE(runtime("endpoint/Interlock", "stopJobs.run();", "")),
     A_RECIPE_GOES_ON_AFTER_A_FAILURE(runtime(
             "engine/Recipe",
@@ -137,7 +137,7 @@ enum Mutation {
     A_REPEAT_IS_NOT_MARKED(runtime("engine/KeyTable", "if (key.undelivered() || key.listed())", "if (false)")),
     UNKNOWNS_ARE_NEVER_SETTLED(runtime("engine/Reconciler", "return subject != null || anotherPass;", "return false;")),
     EVERYTHING_IS_UNKNOWN(
-            runtime("engine/Command", "outcome = newOutcome.code();", "outcome = Outcome.UNKNOWN.code();"));
+            runtime("engine/Report", "outcome = newOutcome.code();", "outcome = Outcome.UNKNOWN.code();"));
 
     /** The file is named from the project's root. */
     record Edit(String file, String pattern, String replacement) {}

@@ -15,7 +15,7 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a device connected to a host that cannot reach it: it dials, says who it is, and dials again with jitter. */
-public final class Caller {
+public final class HostDialer {
     private static final long GREETING_LIMIT_NS = TimeUnit.SECONDS.toNanos(30);
     private static final long ANNOUNCE_AGAIN_NS = TimeUnit.SECONDS.toNanos(2);
 
@@ -38,7 +38,7 @@ public final class Caller {
     private int doublings;
     private volatile String trouble = "it has not been greeted yet";
 
-    Caller(
+    HostDialer(
             Transport transport,
             List<Address> hosts,
             String name,

@@ -12,7 +12,7 @@ import dev.detent.run.RunReader;
 import dev.detent.wire.Verdict;
 
 /**
- * Turns the answers about one stream's commands into knowledge. There are exactly three ways for doubt to be cleared,
+ * Takes the answers about one stream's commands, and works out what each proves. There are exactly three ways for doubt to be cleared,
  * and they are all here:
  *
  * <ol>
@@ -21,13 +21,13 @@ import dev.detent.wire.Verdict;
  *   <li>The device never took that position, and has since answered a later request, which fences it (R2).
  * </ol>
  */
-final class Judge {
+final class StreamReceiver {
     private static final RunReader NO_RESULTS = new RunReader();
 
     private final CommandQueue queue;
     private final IntentWriter intents;
     private final StreamSender sender;
-    private final Sounder sounder;
+    private final NumberSearch numberSearch;
     private final Terminals terminals;
     private final ProbeTimer probeTimer;
     private final StreamProgress progress;
@@ -36,13 +36,13 @@ final class Judge {
     private final Gaps gaps;
     private final TurnClock clock;
 
-    Judge(
+    StreamReceiver(
             EngineContext context,
             KeyTable keys,
             CommandQueue queue,
             IntentWriter intents,
             StreamSender sender,
-            Sounder sounder,
+            NumberSearch numberSearch,
             Terminals terminals,
             ProbeTimer probeTimer,
             StreamProgress progress,
@@ -50,7 +50,7 @@ final class Judge {
         this.queue = queue;
         this.intents = intents;
         this.sender = sender;
-        this.sounder = sounder;
+        this.numberSearch = numberSearch;
         this.terminals = terminals;
         this.probeTimer = probeTimer;
         this.progress = progress;
@@ -115,7 +115,7 @@ final class Judge {
         Delivery delivery = command.delivery();
         if (answer.repeated && delivery.wasQuestioned() && delivery.wasEverSent()) {
             // The first answer was lost, and fetching it again counts.
-            command.countAttempt();
+            command.countAttempts(1);
         } else if (!answer.repeated && delivery.position() != 0) {
             probeTimer.onRoundTrip(clock.nowNs() - delivery.sentNs());
         }
@@ -211,7 +211,7 @@ final class Judge {
             delivery.proveNotRun(offer.durable());
         }
         if (answer.verdict == Verdict.RECORDS_FULL && command.hasTextKey() && isCrowdedOutByOthers(command)) {
-            sounder.onNoRoomFor(command.keyLow());
+            numberSearch.onNoRoomFor(command.keyLow());
         }
         if (answer.verdict != Verdict.NO_RECORD) {
             delivery.clearDoubtAtPosition();

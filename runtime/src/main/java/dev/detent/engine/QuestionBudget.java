@@ -7,7 +7,7 @@ import dev.detent.api.Settings;
  * back with its answer, so the bucket bounds exactly the load that a struggling device does not keep up with. Tokens
  * also come as commands finish, and at a slow fixed rate.
  */
-final class Allowance {
+final class QuestionBudget {
     private final long costNs;
     private final long earningNs;
     private final long burstNs;
@@ -15,7 +15,7 @@ final class Allowance {
     /** The budget is kept as time: it holds {@code now - emptyAtNs} of credit, up to the burst. */
     private long emptyAtNs;
 
-    Allowance(Settings settings, long nowNs) {
+    QuestionBudget(Settings settings, long nowNs) {
         costNs = 1_000_000_000L / settings.extraWorkPerSecond();
         earningNs = costNs * settings.extraWorkPercent() / 100;
         burstNs = costNs * settings.extraWorkBurst();

@@ -8,10 +8,10 @@ import org.agrona.concurrent.SleepingIdleStrategy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does a runtime's chores beside its loop: it drives the monitor, and starts the application's recovery actions, each on
+ * Works beside a runtime's loop. It drives the monitor, and starts the application's recovery actions, each on
  * a thread of its own. In a simulation there are no threads, and the owner's polls do both.
  */
-public final class Attendant implements AutoCloseable {
+public final class MonitorAgent implements AutoCloseable {
     private static final long STOP_WITHIN_MILLIS = 1000;
 
     private final Monitor monitor;
@@ -21,7 +21,7 @@ public final class Attendant implements AutoCloseable {
     private long dueNs;
 
     /** The supplier gives the next action that is to run, or null. */
-    public Attendant(Monitor monitor, boolean simulated, Supplier<@Nullable Runnable> actions) {
+    public MonitorAgent(Monitor monitor, boolean simulated, Supplier<@Nullable Runnable> actions) {
         this.monitor = monitor;
         this.actions = actions;
         this.simulated = simulated;

@@ -14,7 +14,7 @@ import dev.detent.wire.Question;
  * given out without gaps, so a device that knows one of them has had it from a journal that this one knows nothing of.
  * Any firmware that keeps records gives that away. The numbers then go on above the highest that can be found.
  */
-final class Sounder {
+final class NumberSearch {
     /** A command that had no effect leaves no record, so one free number proves little. */
     private static final int FREE_IN_A_ROW = 16;
 
@@ -51,7 +51,7 @@ final class Sounder {
     private long dueNs;
     private int waits;
 
-    Sounder(
+    NumberSearch(
             EngineContext context,
             HostStream stream,
             Connection connection,
@@ -64,10 +64,10 @@ final class Sounder {
         journal = context.journal();
         clock = context.clock();
         request = new Request(stream, standIn);
-        request.tag = Tags.ofSounding(stream.index());
+        request.tag = Tags.ofNumberSearch(stream.index());
     }
 
-    /** Whether a text key may go to this operation. If not, the sounding is under way, and its end is an answer. */
+    /** Whether a text key may go to this operation. If not, the search is under way, and its end is an answer. */
     boolean permits(Command command, Offer offer, DeviceProfile device) {
         boolean leavesRecord = (command.once() || offer.once())
                 && offer.memoryId() != HostKey.UNRECORDED
