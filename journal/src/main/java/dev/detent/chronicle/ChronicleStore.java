@@ -24,7 +24,7 @@ public final class ChronicleStore implements Store {
 
     private final Folder folder;
     private final Queues queues;
-    private final Fingerprint fingerprints;
+    private final FolderFingerprint fingerprints;
     private @Nullable WriterLock lock;
     private boolean safeToMap;
 
@@ -35,7 +35,7 @@ public final class ChronicleStore implements Store {
     private ChronicleStore(Folder folder) {
         this.folder = folder;
         queues = new Queues(folder);
-        fingerprints = new Fingerprint(folder);
+        fingerprints = new FolderFingerprint(folder);
     }
 
     /** Touches nothing until the store is used. */
@@ -72,7 +72,7 @@ public final class ChronicleStore implements Store {
                 .filter(name -> !(ours && OWN_FILES.contains(name))
                         && !name.endsWith(Folder.DRAFT)
                         && !WriterLock.isSocket(name)
-                        && !Fingerprint.isWitness(name))
+                        && !FolderFingerprint.isWitness(name))
                 .toList();
     }
 

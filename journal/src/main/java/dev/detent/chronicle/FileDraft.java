@@ -31,7 +31,7 @@ final class FileDraft implements Draft {
 
     @Override
     public void append(DirectBuffer buffer, int offset, int length) throws IOException {
-        int framed = Integer.BYTES + BitUtil.align(length, Integer.BYTES);
+        int framed = QueueFile.framed(length);
         if (frame.capacity() < framed) {
             frame = ByteBuffer.allocate(BitUtil.findNextPositivePowerOfTwo(framed))
                     .order(LITTLE_ENDIAN);

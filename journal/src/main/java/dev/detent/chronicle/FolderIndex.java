@@ -56,7 +56,7 @@ final class FolderIndex implements Index {
     /** The merges under way. The first is of the latest files, so a long merge does not let short ones pile up. */
     private final Deque<IndexFileWriter> merges = new ArrayDeque<>();
 
-    private boolean swept;
+    private boolean leftoversDeleted;
 
     FolderIndex(Folder folder, Guard guard, LongSupplier freeBytes) throws IOException {
         this.folder = folder;
@@ -77,7 +77,7 @@ final class FolderIndex implements Index {
         }
     }
 
-    /** Of those that begin alike, the longest comes first. */
+    /** The spans of the files, by their first instalment. Of two with the same one, the longer comes first. */
     private List<Span> spans() throws IOException {
         return folder.names().stream()
                 .map(NAME::matcher)
@@ -92,7 +92,7 @@ final class FolderIndex implements Index {
         long last = 0;
         for (Span span : spans) {
             try {
-                // Any other is left over from a merge.
+                // A file that adds no instalment is left over from a merge.
                 if (span.last() > last) {
                     (span.first() <= instalments() + 1 ? chain : stranded).add(open(span));
                     last = span.last();
@@ -100,7 +100,7 @@ final class FolderIndex implements Index {
             } catch (DamagedException e) {
                 damage.add(e.getMessage());
             } catch (NoSuchFileException mergedMeanwhile) {
-                // The next listing differs.
+                // The caller lists the files again, sees the change and starts over.
             }
         }
     }
@@ -155,9 +155,9 @@ final class FolderIndex implements Index {
     @Override
     public void add(long lastInstalment, long mostEntries, Cursor entries) throws IOException {
         guard.run(() -> {
-            if (!swept) {
+            if (!leftoversDeleted) {
                 deleteUnused();
-                swept = true;
+                leftoversDeleted = true;
             }
             try (IndexFileWriter writer = writer(new Span(instalments() + 1, lastInstalment), mostEntries, entries)) {
                 boolean complete;
@@ -210,7 +210,7 @@ final class FolderIndex implements Index {
         long later = entriesIn(free);
         for (int i = 0; i < free.size() - 1; i++) {
             later -= free.get(i).entries();
-            // Sizes that are meant to be alike differ a little.
+            // The half allows for instalments whose sizes differ a little.
             if (later >= (GROWTH - 0.5) * free.get(i).entries() && hasRoomToMerge(free.subList(i, free.size()))) {
                 return free.subList(i, free.size());
             }

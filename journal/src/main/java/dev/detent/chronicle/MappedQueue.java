@@ -140,10 +140,10 @@ final class MappedQueue implements AutoCloseable {
         private DocumentContext excerpt;
         private int excerptStart;
         private int end;
-        private int warm;
+        private int warmEnd;
         private boolean closed;
 
-        /** The forcing thread's own. */
+        /** The file is known to be readable up to here. Only the thread that forces uses this. */
         private int readable;
 
         /** The first excerpt makes Chronicle map the file, so it is opened here and not by the writer. */
@@ -152,7 +152,7 @@ final class MappedQueue implements AutoCloseable {
             limit = end + room;
             file.wrap(excerpt.wire().bytes().addressForWrite(0), QueueFile.length(room));
             if (tuning == Tuning.FAST_APPEND) {
-                // Takes the page faults here, in the writer's stead. A force would undo that.
+                // This takes the page faults in the writer's place. It is no use where each force protects pages again.
                 for (int at = nextPage(); at < limit; at += QueueFile.PAGE_BYTES) {
                     file.putByte(at, (byte) 0);
                 }
@@ -190,8 +190,8 @@ final class MappedQueue implements AutoCloseable {
         @Override
         public void warmUp() {
             int to = Math.min(end + WARM_BYTES, limit);
-            for (warm = Math.max(warm, end); warm < to; warm += BitUtil.CACHE_LINE_LENGTH) {
-                file.putByte(warm, (byte) 0);
+            for (warmEnd = Math.max(warmEnd, end); warmEnd < to; warmEnd += BitUtil.CACHE_LINE_LENGTH) {
+                file.putByte(warmEnd, (byte) 0);
             }
         }
 

@@ -102,7 +102,7 @@ final class QueueFile {
     /** Copies the start of a queue into an empty file, durably. New pages in the cache would cost more than the rest. */
     static void copy(ByteBuffer mapping, long length, Path to, Tuning tuning) throws IOException {
         int padded = (int) BitUtil.align(length, BULK_BYTES);
-        // Each write ends with a wake-up, which holds up a busy core. Without a flusher, one is best.
+        // Each write ends with a wake-up that holds up a busy core, so the copy is split only for a flusher's sake.
         int stretch = tuning == Tuning.FAST_FORCE ? STRETCH_BYTES : padded;
         try (FileChannel target = openPastTheCache(to)) {
             for (int at = 0; at < padded; at += stretch) {

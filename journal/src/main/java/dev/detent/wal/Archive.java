@@ -63,9 +63,9 @@ final class Archive {
         return Sizes.bytesBetweenCheckpoints(options, newest.getValue()) - sum(segmentSizes.tailMap(newest.getKey()));
     }
 
-    void addCheckpoint(Snapshot snapshot) throws IOException {
-        long id = snapshot.id();
-        snapshot.write(store, clock.ns());
+    void addCheckpoint(CheckpointWriter checkpoint) throws IOException {
+        long id = checkpoint.id();
+        checkpoint.write(store, clock.ns());
         add(checkpointSizes, id, Listing.checkpoint(id));
         // An older checkpoint is only a place for history to start, and worth its room if it cuts off enough.
         Map.Entry<Long, Long> previous = checkpointSizes.lowerEntry(id);
@@ -81,7 +81,7 @@ final class Archive {
 
     /** Deletes the history that is past the retention limits, and returns how many stretches of it went. */
     int retain() throws IOException {
-        // Left over, if a shortage cut the last call short.
+        // These are left over if a shortage ended the last call early.
         deleteSegmentsBefore(checkpointSizes.firstKey());
         int deleted = 0;
         Long next;

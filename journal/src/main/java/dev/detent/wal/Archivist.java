@@ -12,7 +12,7 @@ import org.agrona.concurrent.EpochNanoClock;
 final class Archivist implements Worker.Job {
     private static final long INTERVAL_NS = 100_000_000;
 
-    /** A copy is made only where it leaves room for as many segments again. */
+    /** Recycling copies a segment, and is done only while the disk has room for this many. */
     private static final int FREE_SEGMENTS_TO_RECYCLE = 4;
 
     private final Store store;
@@ -40,7 +40,7 @@ final class Archivist implements Worker.Job {
         metShortage = false;
         long nowNs = clock.nanoTime();
         archive.setTime(nowNs);
-        // Each goes on without the others, because any of them may be the one that makes room.
+        // A step that lacks room does not stop the others, because any of them may be the one that makes room.
         return unlessShort(() -> forceMark(nowNs))
                 + unlessShort(this::sealNext)
                 + unlessShort(this::writeCheckpoint)
@@ -97,15 +97,15 @@ final class Archivist implements Worker.Job {
         return 1;
     }
 
-    /** Only once all the batches that it stands for are on the disk, so that history has no hole before it. */
+    /** It waits until the segments before the checkpoint are sealed, so that history has no hole before it. */
     private int writeCheckpoint() throws IOException {
-        Snapshot snapshot = progress.snapshot;
-        if (snapshot == null || progress.unsealed.id < snapshot.id()) {
+        CheckpointWriter checkpoint = progress.pendingCheckpoint;
+        if (checkpoint == null || progress.unsealed.id < checkpoint.id()) {
             return 0;
         }
-        archive.addCheckpoint(snapshot);
+        archive.addCheckpoint(checkpoint);
         progress.checkpointBytes = archive.newestCheckpointBytes();
-        progress.snapshot = null;
+        progress.pendingCheckpoint = null;
         return 1;
     }
 }

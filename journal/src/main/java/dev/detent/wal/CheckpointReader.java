@@ -4,6 +4,7 @@ import dev.detent.log.Damage;
 import dev.detent.log.RecordHandler;
 import dev.detent.store.EntryHandler;
 import dev.detent.store.Store;
+import dev.detent.wal.Replay.Position;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link Snapshot} wrote. */
+/** Reads what {@link CheckpointWriter} wrote. */
 final class CheckpointReader implements EntryHandler {
     static final Damage NONE_LEFT = new Damage("checkpoint-*", 0, "every checkpoint is missing");
 

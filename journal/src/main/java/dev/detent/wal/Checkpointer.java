@@ -13,7 +13,7 @@ final class Checkpointer {
     private static final long NOT_DUE = 0;
 
     private final Ledger ledger;
-    private final Snapshot snapshot;
+    private final CheckpointWriter checkpointWriter;
     private final Writer writer;
     private final Progress progress;
     private final Worker archivist;
@@ -31,7 +31,7 @@ final class Checkpointer {
             Worker archivist,
             JournalOptions options) {
         this.ledger = ledger;
-        this.snapshot = start.snapshot();
+        this.checkpointWriter = start.checkpointWriter();
         this.writer = writer;
         this.progress = progress;
         this.archivist = archivist;
@@ -45,7 +45,7 @@ final class Checkpointer {
         if (writer.writtenBytes() < dueAtBytes || (dueInSegment == writer.segmentId() && !writer.isNearlyFull())) {
             return false;
         }
-        if (taking != null || progress.snapshot != null) {
+        if (taking != null || progress.pendingCheckpoint != null) {
             return false;
         }
         if (dueInSegment == NOT_DUE) {
@@ -65,7 +65,7 @@ final class Checkpointer {
             writer.roll();
             dueInSegment = NOT_DUE;
             begunAtBytes = writer.writtenBytes();
-            taking = ledger.beginCheckpoint(snapshot.begin(writer.segmentId(), sequence, utcNs));
+            taking = ledger.beginCheckpoint(checkpointWriter.begin(writer.segmentId(), sequence, utcNs));
         }
     }
 
@@ -79,8 +79,8 @@ final class Checkpointer {
             return true;
         }
         taking = null;
-        dueAtBytes = begunAtBytes + Sizes.bytesBetweenCheckpoints(options, snapshot.bytes());
-        progress.snapshot = snapshot;
+        dueAtBytes = begunAtBytes + Sizes.bytesBetweenCheckpoints(options, checkpointWriter.bytes());
+        progress.pendingCheckpoint = checkpointWriter;
         archivist.wake();
         return false;
     }

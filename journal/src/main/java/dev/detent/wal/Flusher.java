@@ -33,7 +33,7 @@ final class Flusher implements Worker.Job {
         if (wanted && appended > flushed) {
             active.appender.force();
             if (!progress.hasFailed()) {
-                // The mark first: whatever anyone has seen as flushed, recovery will insist on.
+                // The mark is set first, so that recovery requires every batch that anyone has seen as flushed.
                 mark.set(appended);
                 progress.flushed.set(appended);
                 progress.announce();

@@ -51,6 +51,8 @@ public final class Indexer {
     private volatile long instalments;
     private volatile @Nullable ShortageException shortage;
     private volatile boolean wantsThreads;
+
+    /** Whether an instalment has been added since the open, or since a merge last found no room. */
     private boolean hasGrown;
 
     Indexer(Index index, Progress progress) {

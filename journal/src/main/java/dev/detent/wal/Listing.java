@@ -83,7 +83,7 @@ final class Listing {
         return exists;
     }
 
-    /** Takes the writer's lock, unless the folder is the wrong one: nothing is left in that. */
+    /** Takes the writer's lock. It checks the folder first too, so that no lock file is left in a wrong one. */
     static Listing lock(Store store, OpenMode mode) throws IOException {
         new Listing(store).check(mode);
         store.lock();

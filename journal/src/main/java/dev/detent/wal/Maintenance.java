@@ -46,9 +46,9 @@ public final class Maintenance {
             // The mark first and the manifest last: a repair that was cut short is then a damaged journal.
             target.openMark(sequence).close();
             Indexes.copy(source, target);
-            Snapshot snapshot = new Snapshot(tag).begin(Listing.FIRST_ID, sequence, salvage.utcNs());
-            salvage.checkpoint(snapshot);
-            snapshot.write(target, salvage.utcNs());
+            CheckpointWriter checkpoint = new CheckpointWriter(tag).begin(Listing.FIRST_ID, sequence, salvage.utcNs());
+            salvage.checkpoint(checkpoint);
+            checkpoint.write(target, salvage.utcNs());
             Manifest.first(tag, Manifest.newEpoch(random, reader.epoch(), tag), sequence)
                     .writeAsOwn(target);
             return findings;
@@ -126,7 +126,7 @@ public final class Maintenance {
                 deleteRecords(target);
                 Manifest copied = copy(source, found, last, target);
                 found.movedTo(target.place()).write(source);
-                // Or a backup that is put back in the old folder would pass for the journal.
+                // Otherwise a backup that is restored into the old folder would pass for the journal.
                 source.revokeFingerprintsExcept("");
                 return copied.writeAsOwn(target);
             });
@@ -149,11 +149,11 @@ public final class Maintenance {
         Manifest copied = found.forCopy(source.cacheId());
         target.openMark(lastSequence).close();
         Listing listing = new Listing(source);
-        // The mark may lag behind a checkpoint in the listing, and after a power cut behind what was flushed.
+        // The mark is not enough to go by: a listed checkpoint may be later, and a power cut may have left it behind.
         long readable = StoreReader.of(source).readLatest(IGNORE::onRecord).lastSequence();
-        new Transfer(source, found.tag(), Math.max(lastSequence, readable)).copyAll(listing, target);
+        new BatchCopier(source, found.tag(), Math.max(lastSequence, readable)).copyAll(listing, target);
         Recovery.replay(target, new Listing(target), copied, IGNORE);
-        // After the records, so that it has all that they tell of.
+        // The index is copied after the records, so that it has every instalment that they mention.
         List<Damage> ofIndex = Indexes.copy(source, target);
         if (!ofIndex.isEmpty()) {
             throw Failures.damaged(source, ofIndex.get(0));

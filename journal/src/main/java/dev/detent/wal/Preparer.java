@@ -38,13 +38,14 @@ final class Preparer implements Worker.Job {
         int smallest = Math.max(Sizes.firstSegmentBytes(options), progress.longestWaitingBatch);
         long headroom = Sizes.headroomBytes(options, progress.checkpointBytes);
         try {
-            // Smaller segments use up the last of a disk.
+            // If the disk has no room for the segment, it may still have room for a smaller one.
             for (int bytes = Math.min(wanted, options.segmentBytes());
                     !add(last, Math.max(bytes, smallest), headroom);
                     bytes /= 4) {
                 if (bytes <= smallest) {
                     report(noRoom);
-                    // Without the checkpoint, no history could be deleted to make room.
+                    // A checkpoint needs a segment to start, and no history can be deleted without that checkpoint.
+                    // So it may use half of the headroom.
                     boolean needed = progress.checkpointNeedsSegment && last == progress.active;
                     return needed && add(last, smallest, headroom / 2) ? 1 : 0;
                 }

@@ -34,7 +34,7 @@ final class Progress {
     volatile long checkpointBytes;
 
     /** A checkpoint for the archivist to write. The writer sets it, and the archivist clears it. */
-    volatile @Nullable Snapshot snapshot;
+    volatile @Nullable CheckpointWriter pendingCheckpoint;
 
     /** Whether a checkpoint is overdue, and there is no segment to roll to. */
     volatile boolean checkpointNeedsSegment;

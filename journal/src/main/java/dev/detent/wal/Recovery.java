@@ -8,6 +8,7 @@ import dev.detent.store.Index;
 import dev.detent.store.Mark;
 import dev.detent.store.Store;
 import dev.detent.wal.Manifest.State;
+import dev.detent.wal.Replay.Position;
 import java.io.IOException;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -49,7 +50,13 @@ final class Recovery {
     static final Damage MARK_UNREADABLE = new Damage("mark", 0, "the file is missing or unreadable");
 
     /** What an open journal starts from. */
-    record Result(Manifest manifest, Archive archive, Segment segment, Mark mark, Snapshot snapshot, boolean created) {}
+    record Result(
+            Manifest manifest,
+            Archive archive,
+            Segment segment,
+            Mark mark,
+            CheckpointWriter checkpointWriter,
+            boolean created) {}
 
     /**
      * What a journal holds since its newest checkpoint.
@@ -133,7 +140,7 @@ final class Recovery {
     private void create(Side side) throws IOException {
         int tag = Batch.newTag(side, random.getAsLong());
         store.openMark(0).close();
-        new Snapshot(tag).begin(Listing.FIRST_ID, 0, nowUtcNs).write(store, nowUtcNs);
+        new CheckpointWriter(tag).begin(Listing.FIRST_ID, 0, nowUtcNs).write(store, nowUtcNs);
         Manifest.first(tag, Manifest.firstEpoch(random, tag), 0).writeAsOwn(store);
     }
 
@@ -171,12 +178,12 @@ final class Recovery {
                 found.clock().orStartingAt(tail.position().utcNs()));
         archive.setTime(nowUtcNs);
         archive.retain();
-        Snapshot snapshot = new Snapshot(found.tag());
+        CheckpointWriter checkpointWriter = new CheckpointWriter(found.tag());
         // After a failed flush the cache can show bytes that no later flush will write. Only a new file is sure.
         boolean checkpoints = isLeftOpen(found, tail) || archive.bytesUntilCheckpoint() <= 0;
         if (checkpoints) {
-            live.checkpoint(snapshot.begin(id, sequence, tail.position().utcNs()));
-            archive.addCheckpoint(snapshot);
+            live.checkpoint(checkpointWriter.begin(id, sequence, tail.position().utcNs()));
+            archive.addCheckpoint(checkpointWriter);
             archive.retain();
         }
 
@@ -194,7 +201,7 @@ final class Recovery {
                 store.onLossRecorded();
             }
             begun = true;
-            return new Result(manifest, archive, segment, mark, snapshot, created);
+            return new Result(manifest, archive, segment, mark, checkpointWriter, created);
         } finally {
             if (!begun) {
                 segment.appender.close();
@@ -207,7 +214,7 @@ final class Recovery {
 
     /** Without this, a process that opens the journal for one command would leave a segment for each. */
     private void carryForward(long id, int tag, long lastSequence, Segment into, Archive archive) throws IOException {
-        new Transfer(store, tag, lastSequence).copySegment(id, into.appender);
+        new BatchCopier(store, tag, lastSequence).copySegment(id, into.appender);
         into.appender.force();
         archive.deleteSegment(id);
     }

@@ -16,6 +16,9 @@ final class Replay implements EntryHandler {
     /** As the flushed sequence: every gap is damage, and the end is wherever the batches stop. */
     static final long UNKNOWN = Long.MAX_VALUE;
 
+    /** A point in a journal's history: the sequence and time of the last batch before it. */
+    record Position(long sequence, long utcNs) {}
+
     private final Store store;
     private final Batch batch;
     private final RecordHandler handler;

@@ -9,7 +9,7 @@ final class Sizes {
 
     private Sizes() {}
 
-    /** Such a store loses whatever is not forced. Its segments are small, so that a takeover has little to replay. */
+    /** A store with a lease loses whatever is not forced. Its segments are small, so that a takeover has little to replay. */
     static JournalOptions forLeasedStore(JournalOptions options) {
         return new JournalOptions(
                 Durability.POWER_CUT,

@@ -11,6 +11,7 @@ import dev.detent.store.EntryHandler;
 import dev.detent.store.ShortageException;
 import dev.detent.store.Store;
 import dev.detent.store.StoreLockedException;
+import dev.detent.wal.Replay.Position;
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.AccessDeniedException;
@@ -127,7 +128,7 @@ public final class StoreReader implements JournalReader {
                 }
             }
         } catch (NoSuchFileException retiredMeanwhile) {
-            // So were all before it.
+            // Retention has deleted the older checkpoints too, so reading starts at the oldest segment that is left.
         }
         return Listing.FIRST_ID;
     }

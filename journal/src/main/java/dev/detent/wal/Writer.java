@@ -19,10 +19,9 @@ final class Writer {
     /** More than one turn of a busy writer is likely to add. */
     private static final int NEARLY_FULL_BYTES = 256 * 1024;
 
-    /** A writer with nothing to do for this long is unlikely to be in the middle of a command. */
-    private static final long PAUSE_NS = 8_000;
-
+    /** Each request for more spare room is this many times the last, until it reaches its limit. */
     private static final int GROWTH = 4;
+
     private static final int SPARE_SEGMENTS = 2;
 
     private final JournalOptions options;
@@ -31,6 +30,7 @@ final class Writer {
     private final Worker preparer;
     private final Worker flusher;
     private final Worker archivist;
+    private final Pretoucher pretoucher;
     private final boolean writtenIsFlushed;
     private final long reserveBytes;
     private final ExpandableRingBuffer.MessageConsumer appendWaiting =
@@ -44,13 +44,9 @@ final class Writer {
     /** With less room than this in the active segment, the preparer is asked for another. */
     private int wantsSpareAtRoom;
 
-    /** The last batch that an idle writer has seen flushed, when that was, and whether it has pretouched since. */
-    private long idleAfter;
-
-    private long idleSinceNs;
-    private boolean pretouched;
-
     private long writtenBytes;
+
+    /** True from an append that the store refused for lack of room until one succeeds. */
     private boolean refused;
 
     Writer(JournalOptions options, Progress progress, Mark mark, Worker preparer, Worker flusher, Worker archivist) {
@@ -65,8 +61,7 @@ final class Writer {
         active = progress.active;
         appender = active.appender;
         appended = progress.appended.get();
-        idleAfter = appended;
-        pretouched = true;
+        pretoucher = new Pretoucher(progress, writtenIsFlushed);
         // A process that writes only a little never needs a second segment.
         wantsSpareAtRoom = appender.room() - Sizes.firstSegmentBytes(options) / 16;
     }
@@ -86,20 +81,7 @@ final class Writer {
 
     /** Uses a moment in which there is nothing to write, to make the next append quicker. */
     void onIdle(long nowNs) {
-        if (idleAfter != appended) {
-            if (progress.flushed.get() == appended && !progress.hasFailed()) {
-                idleAfter = appended;
-                idleSinceNs = nowNs;
-                pretouched = false;
-                // Where the disk is waited for, a cache miss does not count.
-                if (writtenIsFlushed) {
-                    appender.warmUp();
-                }
-            }
-        } else if (!pretouched && nowNs - idleSinceNs >= PAUSE_NS && !progress.hasFailed()) {
-            pretouched = true;
-            appender.pretouch();
-        }
+        pretoucher.onIdle(appender, appended, nowNs);
     }
 
     boolean hasBacklog() {
@@ -162,11 +144,12 @@ final class Writer {
         if (spareBytes() < options.segmentBytes()) {
             wantMoreSpare();
         } else {
-            // By then the archivist has recycled the last file, and the two threads do not need a core each.
+            // Half-way through this segment, the last one's file has been recycled and can be the next spare. Waiting
+            // also keeps the preparer and the archivist from needing a core each.
             wantsSpareAtRoom = active.capacity / 2;
         }
         if (writtenIsFlushed) {
-            // A complete segment is then forced only as it is sealed, which is far cheaper.
+            // There is no flusher, so a complete segment is forced only as it is sealed.
             progress.unforced = active;
             archivist.wake();
         } else {
@@ -237,12 +220,8 @@ final class Writer {
 
     private void wantMoreSpare() {
         long grown = (long) GROWTH * Math.max(progress.spareBytesWanted, Sizes.firstSegmentBytes(options));
-        progress.spareBytesWanted = (int) Math.min(grown, mostSpareBytes());
+        progress.spareBytesWanted = (int) Math.min(grown, (long) SPARE_SEGMENTS * options.segmentBytes());
         wantsSpareAtRoom = Integer.MIN_VALUE;
         preparer.wake();
-    }
-
-    private int mostSpareBytes() {
-        return SPARE_SEGMENTS * options.segmentBytes();
     }
 }

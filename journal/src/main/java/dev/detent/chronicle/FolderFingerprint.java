@@ -21,7 +21,7 @@ import org.agrona.CloseHelper;
  * symbolic link, which cannot be written over and has to be made again. Rsync skips it, but puts back the mark, and a
  * mark that is a new file, or was changed other than by a write while the identity was not, gives that away.
  */
-final class Fingerprint {
+final class FolderFingerprint {
     private static final String WITNESS_PREFIX = "witness-";
     private static final String SEPARATOR = "\n";
     private static final int PARTS = 5;
@@ -55,7 +55,7 @@ final class Fingerprint {
         }
     }
 
-    Fingerprint(Folder folder) {
+    FolderFingerprint(Folder folder) {
         this.folder = folder;
     }
 
@@ -135,7 +135,7 @@ final class Fingerprint {
                 && (mark.wasLastChangedByAWrite() || mark.changed.equals(former.changed) || allWereChanged);
     }
 
-    /** That is damage, which has a message of its own. */
+    /** A missing mark is no sign of a copy. Recovery reports it as damage. */
     private boolean lacksMark() {
         return Files.notExists(folder.resolve(MarkFile.NAME));
     }

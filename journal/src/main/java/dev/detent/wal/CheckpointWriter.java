@@ -12,7 +12,7 @@ import org.agrona.DirectBuffer;
  * Gathers the records of a checkpoint in memory that it reuses, and writes them as a file: an empty batch with the
  * position, parts numbered from 1, and an empty part as the end. One thread at a time uses it.
  */
-final class Snapshot implements RecordHandler {
+final class CheckpointWriter implements RecordHandler {
     private static final int PART_BYTES = 32 * 1024;
 
     private final int tag;
@@ -23,13 +23,13 @@ final class Snapshot implements RecordHandler {
     private long sequence;
     private long utcNs;
 
-    Snapshot(int tag) {
+    CheckpointWriter(int tag) {
         this.tag = tag;
         parts.add(new BatchBuilder(tag, PART_BYTES));
     }
 
     /** Starts over, for the state after a batch, from which a segment goes on. */
-    Snapshot begin(long segment, long lastSequence, long lastUtcNs) {
+    CheckpointWriter begin(long segment, long lastSequence, long lastUtcNs) {
         id = segment;
         sequence = lastSequence;
         utcNs = lastUtcNs;

@@ -11,7 +11,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Copies a journal's intact batches from file to file. A writer may go on in the source meanwhile. */
-final class Transfer {
+final class BatchCopier {
     private final Store source;
     private final Batch batch;
     private final UnsafeBuffer entry = new UnsafeBuffer(0, 0);
@@ -23,7 +23,7 @@ final class Transfer {
     }
 
     /** Batches of history after the last sequence are left out. */
-    Transfer(Store source, int tag, long lastSequence) {
+    BatchCopier(Store source, int tag, long lastSequence) {
         this.source = source;
         this.batch = new Batch(tag);
         this.lastSequence = lastSequence;
