@@ -16,7 +16,7 @@ final class ChunkWriter implements Appender {
     private static final String PUT = ", put AS (INSERT INTO detent_chunk SELECT journal, ?, ?, ? FROM owner"
             + " ON CONFLICT (journal, file, start) DO UPDATE SET bytes = excluded.bytes)";
 
-    private final Tenure tenure;
+    private final FencedLease fencedLease;
     private final long file;
     private final UnsafeBuffer entries;
     private final long start;
@@ -24,8 +24,8 @@ final class ChunkWriter implements Appender {
     private int forced;
 
     /** It takes this many bytes of entries and their lengths, from an offset in the file on. */
-    ChunkWriter(Tenure tenure, long file, long start, int bytes) {
-        this.tenure = tenure;
+    ChunkWriter(FencedLease fencedLease, long file, long start, int bytes) {
+        this.fencedLease = fencedLease;
         this.file = file;
         this.start = start;
         entries = new UnsafeBuffer(new byte[bytes + Integer.BYTES]);
@@ -57,7 +57,7 @@ final class ChunkWriter implements Appender {
             while (cut < last && cut - forced < CHUNK_BYTES) {
                 cut += Integer.BYTES + entries.getInt(cut, LITTLE_ENDIAN);
             }
-            tenure.write(PUT, file, start + forced, Arrays.copyOfRange(entries.byteArray(), forced, cut));
+            fencedLease.write(PUT, file, start + forced, Arrays.copyOfRange(entries.byteArray(), forced, cut));
             forced = cut;
         }
     }

@@ -32,15 +32,15 @@ final class IndexTable implements Index {
         static final Size EMPTY = new Size(0, 0);
     }
 
-    private final Session session;
+    private final DatabaseSession session;
     private final String journal;
-    private final Supplier<Tenure> tenure;
+    private final Supplier<FencedLease> fencedLease;
     private volatile Size size;
 
-    IndexTable(Session session, String journal, Supplier<Tenure> tenure) throws IOException {
+    IndexTable(DatabaseSession session, String journal, Supplier<FencedLease> fencedLease) throws IOException {
         this.session = session;
         this.journal = journal;
-        this.tenure = tenure;
+        this.fencedLease = fencedLease;
         size = session.first(
                         "SELECT instalments, entries FROM detent_index" + OF_JOURNAL,
                         row -> new Size(row.getLong(1), row.getLong(2)),
@@ -100,7 +100,8 @@ final class IndexTable implements Index {
                 bytes += next.value().length;
             }
             Size grown = new Size(next == null ? lastInstalment : size.instalments, size.entries + part.size());
-            tenure.get()
+            fencedLease
+                    .get()
                     .write(
                             ADD,
                             part.stream().map(entry -> bytesOf(entry.id())).toArray(byte[][]::new),
@@ -113,10 +114,11 @@ final class IndexTable implements Index {
 
     @Override
     public void clear() throws IOException {
-        tenure.get().write(", i AS (DELETE FROM detent_index i USING owner WHERE i.journal = owner.journal)");
+        fencedLease.get().write(", i AS (DELETE FROM detent_index i USING owner WHERE i.journal = owner.journal)");
         size = Size.EMPTY;
         while (!select(" LIMIT ?", 1).isEmpty()) {
-            tenure.get()
+            fencedLease
+                    .get()
                     .write(", k AS (DELETE FROM detent_key WHERE ctid = ANY (ARRAY(SELECT ctid FROM detent_key"
                             + " WHERE journal = (SELECT journal FROM owner) LIMIT " + MOST_ENTRIES_AT_ONCE + ")))");
         }

@@ -2,6 +2,7 @@ package dev.detent.postgresql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.detent.limits.Durations;
 import java.net.URLDecoder;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -12,17 +13,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/**
- * A journal's URL, taken apart. No message quotes any of it: in one that is mistyped, a password could be anywhere.
- *
- * @param location the URL without anything secret
- */
-record JournalUrl(DataSource source, String name, String location, Duration lease, boolean losslessFailover) {
+/** Parses a journal's URL. No message quotes any of it: in one that is mistyped, a password could be anywhere. */
+final class JournalUrl {
     static final Pattern PASSWORD = Pattern.compile("(?i)(password=)[^&\\s]*|(//[^:/?\\s]*:)\\S*(?=@)");
     private static final String FORM = "postgresql://HOST:PORT/DATABASE?user=USER&journal=NAME";
     private static final Pattern SCHEME = Pattern.compile("(?i)(jdbc:)?postgres(ql)?:");
@@ -30,15 +26,16 @@ record JournalUrl(DataSource source, String name, String location, Duration leas
             SCHEME.pattern()
                     + "//((?<user>[^:/?@]*)(:(?<password>[^/?@]*))?@)?(?<hosts>[^/?@]+)/(?<database>[^/?@]+)(\\?(?<query>.*))?");
     private static final Pattern HOST = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s)");
     private static final int DEFAULT_PORT = 5432;
     private static final int CONNECT_SECONDS = 3;
+
+    private JournalUrl() {}
 
     static boolean isOne(String text) {
         return SCHEME.matcher(text.strip()).lookingAt();
     }
 
-    static JournalUrl parse(String text) {
+    static StoreSettings parse(String text) {
         Matcher url = URL.matcher(text.strip());
         if (!url.matches()) {
             throw malformed("does not have that form; in a user or password, write @ as %40, / as %2F and ? as %3F");
@@ -59,7 +56,7 @@ record JournalUrl(DataSource source, String name, String location, Duration leas
         }
         String user = source.getUser() == null ? "" : "user=" + source.getUser() + "&";
         String location = "postgresql://" + url.group("hosts") + "/" + url.group("database") + "?" + user + "journal=";
-        return new JournalUrl(source, name, location + name, lease, failover != null);
+        return new StoreSettings(source, name, location + name, lease, failover != null);
     }
 
     private static Map<String, String> options(Matcher url) {
@@ -119,12 +116,11 @@ record JournalUrl(DataSource source, String name, String location, Duration leas
         if (text == null) {
             return PostgresJournal.DEFAULT_LEASE;
         }
-        Matcher lease = DURATION.matcher(text);
-        if (!lease.matches()) {
+        try {
+            return Durations.parse(text);
+        } catch (IllegalArgumentException quotesTheText) {
             throw malformed("has a lease that is not like 4s or 500ms");
         }
-        return Duration.ofMillis(
-                Long.parseLong(lease.group(1)) * (lease.group(2).equals("s") ? 1000 : 1));
     }
 
     /** As in PostgreSQL's own URLs, a plus sign is no space. */
@@ -138,10 +134,5 @@ record JournalUrl(DataSource source, String name, String location, Duration leas
 
     private static IllegalArgumentException malformed(String fault) {
         return new IllegalArgumentException("a journal's URL is " + FORM + ", and this one " + fault);
-    }
-
-    @Override
-    public String toString() {
-        return location;
     }
 }

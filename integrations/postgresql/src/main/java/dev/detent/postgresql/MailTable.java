@@ -11,11 +11,11 @@ import java.util.function.LongSupplier;
 
 /** A journal's mailbox. Time is counted on the server's clock, so the machines' clocks need not agree. */
 final class MailTable implements Mailbox {
-    private final Session session;
+    private final DatabaseSession session;
     private final String journal;
     private final LongSupplier term;
 
-    MailTable(Session session, String journal, LongSupplier term) {
+    MailTable(DatabaseSession session, String journal, LongSupplier term) {
         this.session = session;
         this.journal = journal;
         this.term = term;

@@ -34,22 +34,22 @@ final class OwnedFiles {
                 WHERE c.journal = f.journal AND file = id AND start + length(bytes) > cut AND start =
                     (SELECT max(start) FROM detent_chunk WHERE journal = f.journal AND file = id AND start < cut))""";
 
-    private final Tenure tenure;
+    private final FencedLease fencedLease;
     private final SecureRandom ids = new SecureRandom();
     private final Map<String, ChunkWriter> unsealed = new ConcurrentHashMap<>();
 
-    OwnedFiles(Tenure tenure) {
-        this.tenure = tenure;
+    OwnedFiles(FencedLease fencedLease) {
+        this.fencedLease = fencedLease;
     }
 
     Appender prepare(String name, int bytes) throws IOException {
-        ChunkWriter writer = new ChunkWriter(tenure, create(name), 0, bytes);
+        ChunkWriter writer = new ChunkWriter(fencedLease, create(name), 0, bytes);
         unsealed.put(name, writer);
         return writer;
     }
 
     Draft draft(String name) throws IOException {
-        return new FileDraft(name, create(name + DRAFT));
+        return new ChunkedDraft(name, create(name + DRAFT));
     }
 
     void seal(String name, long end) throws IOException {
@@ -58,44 +58,44 @@ final class OwnedFiles {
             writer.force();
         }
         if (writer == null || writer.end() > end) {
-            tenure.write(CUT, end, name);
+            fencedLease.write(CUT, end, name);
         }
         unsealed.remove(name);
     }
 
     /** The journal's names have no character that means anything to LIKE. */
     void delete(String name) throws IOException {
-        tenure.write(DELETE, name);
+        fencedLease.write(DELETE, name);
         unsealed.remove(name);
     }
 
     void deleteDrafts() throws IOException {
-        tenure.write(DELETE, "%" + DRAFT);
+        fencedLease.write(DELETE, "%" + DRAFT);
     }
 
     private long create(String name) throws IOException {
         long id = ids.nextLong();
-        tenure.write(NAME, name, id, name, id);
+        fencedLease.write(NAME, name, id, name, id);
         return id;
     }
 
-    private final class FileDraft implements Draft {
+    private final class ChunkedDraft implements Draft {
         private final String name;
         private final long id;
         private ChunkWriter chunk;
         private boolean published;
 
-        FileDraft(String name, long id) {
+        ChunkedDraft(String name, long id) {
             this.name = name;
             this.id = id;
-            chunk = new ChunkWriter(tenure, id, 0, Store.MAX_ENTRY);
+            chunk = new ChunkWriter(fencedLease, id, 0, Store.MAX_ENTRY);
         }
 
         @Override
         public void append(DirectBuffer buffer, int offset, int length) throws IOException {
             if (chunk.room() < length) {
                 chunk.force();
-                chunk = new ChunkWriter(tenure, id, chunk.end(), ChunkWriter.CHUNK_BYTES);
+                chunk = new ChunkWriter(fencedLease, id, chunk.end(), ChunkWriter.CHUNK_BYTES);
             }
             chunk.append(buffer, offset, length);
         }
@@ -103,7 +103,7 @@ final class OwnedFiles {
         @Override
         public void publish() throws IOException {
             chunk.force();
-            tenure.write(PUBLISH, name, id, name, id, name + DRAFT);
+            fencedLease.write(PUBLISH, name, id, name, id, name + DRAFT);
             published = true;
         }
 

@@ -27,7 +27,7 @@ final class Ownership {
     private static final long POLL_MILLIS = 50;
 
     /** A journal's row at one moment. */
-    record Head(
+    record JournalRow(
             @Nullable String owner,
             long term,
             long beat,
@@ -36,11 +36,11 @@ final class Ownership {
             boolean synchronous,
             boolean gap) {}
 
-    private final Session session;
+    private final DatabaseSession session;
     private final String name;
     private final boolean losslessFailover;
 
-    Ownership(Session session, String name, boolean losslessFailover) {
+    Ownership(DatabaseSession session, String name, boolean losslessFailover) {
         this.session = session;
         this.name = name;
         this.losslessFailover = losslessFailover;
@@ -50,11 +50,11 @@ final class Ownership {
         return name;
     }
 
-    Optional<Head> read() throws IOException {
+    Optional<JournalRow> read() throws IOException {
         return session.first(
                 "SELECT owner, term, beat, lease_ms, pg_is_in_recovery() OR timeline <> CASE WHEN NOT pg_is_in_recovery() THEN "
                         + TIMELINE + " END, synchronous, gap FROM detent_journal WHERE name = ?",
-                row -> new Head(
+                row -> new JournalRow(
                         row.getString(1),
                         row.getLong(2),
                         row.getLong(3),
@@ -66,8 +66,8 @@ final class Ownership {
     }
 
     /** Nothing on a promoted replica proves that it had every commit. Only its operator can promise that. */
-    boolean mayHaveLostCommits(Head head) {
-        return head.gap || (head.failedOver && !(losslessFailover && head.synchronous));
+    boolean mayHaveLostCommits(JournalRow found) {
+        return found.gap || (found.failedOver && !(losslessFailover && found.synchronous));
     }
 
     /**
@@ -75,8 +75,8 @@ final class Ownership {
      *
      * @throws StoreLockedException as soon as an owner shows that it lives
      */
-    Head awaitVacancy() throws IOException {
-        Head seen = read().orElseThrow(Ownership::dropped);
+    JournalRow awaitVacancy() throws IOException {
+        JournalRow seen = read().orElseThrow(Ownership::dropped);
         long seenNs = System.nanoTime();
         // After a failover, the row may have lost an owner that still holds a lease.
         while (seen.owner != null || seen.failedOver) {
@@ -84,7 +84,7 @@ final class Ownership {
                 break;
             }
             pause();
-            Head now = read().orElseThrow(Ownership::dropped);
+            JournalRow now = read().orElseThrow(Ownership::dropped);
             if (now.beat != seen.beat || now.term != seen.term) {
                 if (now.owner != null) {
                     throw new StoreLockedException(now.owner);
@@ -97,7 +97,7 @@ final class Ownership {
     }
 
     /** Begins a term. It is at least the server's clock, so that it grows even where the last one was lost. */
-    Tenure take(Duration lease) throws IOException {
+    FencedLease take(Duration lease) throws IOException {
         if (session.first("SELECT WHERE current_setting('fsync') = 'off'", row -> true)
                 .isPresent()) {
             throw new StoreRefusedException(
@@ -109,18 +109,18 @@ final class Ownership {
                 name,
                 name);
         while (true) {
-            Head vacant = awaitVacancy();
-            Tenure.Expiry expiry = Tenure.Expiry.after(lease);
-            Optional<Tenure> won = session.first(
+            JournalRow vacant = awaitVacancy();
+            FencedLease.Expiry expiry = FencedLease.Expiry.after(lease);
+            Optional<FencedLease> won = session.first(
                     "UPDATE detent_journal SET term = greatest(term + 1, extract(epoch FROM clock_timestamp()) * 1000),"
                             + " beat = beat + 1, owner = ?, lease_ms = ?, gap = gap OR ?, timeline = " + TIMELINE
                             + ", synchronous = " + SYNCHRONOUS
                             + " WHERE name = ? AND term = ? AND beat = ? AND (timeline <> " + TIMELINE + ") = ?"
                             + " RETURNING id, term, beat, mark, " + DURABLY,
-                    row -> new Tenure(
+                    row -> new FencedLease(
                             session,
                             this,
-                            new Tenure.Start(row.getInt(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+                            new FencedLease.Start(row.getInt(1), row.getLong(2), row.getLong(3), row.getLong(4)),
                             lease,
                             expiry),
                     thisProcess(),

@@ -19,7 +19,7 @@ public sealed interface PostgresJournal extends JournalStore permits PostgresSto
     /** The journal of that name in the source's database, whose connections must lead to the primary server. */
     static PostgresJournal in(DataSource source, String name) {
         Objects.requireNonNull(source, "source");
-        return new PostgresStore(new JournalUrl(source, name, "'" + name + "' in PostgreSQL", DEFAULT_LEASE, false));
+        return new PostgresStore(new StoreSettings(source, name, "'" + name + "' in PostgreSQL", DEFAULT_LEASE, false));
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.detent.postgresql;
 
-import dev.detent.limits.Names;
 import dev.detent.store.Appender;
 import dev.detent.store.Draft;
 import dev.detent.store.EntryHandler;
@@ -21,33 +20,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A journal's files, mark and lock as rows in PostgreSQL. */
 final class PostgresStore implements PostgresJournal, Store {
-    private static final Duration SHORTEST_LEASE = Duration.ofMillis(200);
-    private static final Duration LONGEST_LEASE = Duration.ofHours(1);
     private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(2);
 
     /** What the holder of the lock works with. */
-    private record Term(Tenure tenure, OwnedFiles files) {}
+    private record Term(FencedLease fencedLease, OwnedFiles files) {}
 
-    private final JournalUrl settings;
-    private final Session session;
+    private final StoreSettings settings;
+    private final DatabaseSession session;
     private final Schema schema;
     private final Ownership ownership;
     private final StoredFiles files;
     private volatile @Nullable Term term;
 
-    PostgresStore(JournalUrl settings) {
+    PostgresStore(StoreSettings settings) {
         this.settings = settings;
-        if (!Names.isValid(settings.name())) {
-            throw new IllegalArgumentException(
-                    "a journal's name is 1 to 64 letters, digits and _ . / -, and starts with none of . / -");
-        }
-        Duration lease = settings.lease();
-        if (lease.compareTo(SHORTEST_LEASE) < 0 || lease.compareTo(LONGEST_LEASE) > 0) {
-            throw new IllegalArgumentException("a lease lasts from 200 ms to an hour, not " + lease.toMillis() + " ms");
-        }
         // A connection that has gone dead is replaced while the lease still lasts.
-        Duration half = lease.dividedBy(2);
-        session = new Session(settings.source(), half.compareTo(SHORTEST_TIMEOUT) > 0 ? half : SHORTEST_TIMEOUT);
+        Duration half = settings.lease().dividedBy(2);
+        session =
+                new DatabaseSession(settings.source(), half.compareTo(SHORTEST_TIMEOUT) > 0 ? half : SHORTEST_TIMEOUT);
         schema = new Schema(session);
         ownership = new Ownership(session, settings.name(), settings.losslessFailover());
         files = new StoredFiles(session, settings.name());
@@ -55,14 +45,12 @@ final class PostgresStore implements PostgresJournal, Store {
 
     @Override
     public PostgresJournal withLease(Duration lease) {
-        return new PostgresStore(new JournalUrl(
-                settings.source(), settings.name(), settings.location(), lease, settings.losslessFailover()));
+        return new PostgresStore(settings.withLease(lease));
     }
 
     @Override
     public PostgresJournal withLosslessFailover() {
-        return new PostgresStore(
-                new JournalUrl(settings.source(), settings.name(), settings.location(), settings.lease(), true));
+        return new PostgresStore(settings.withLosslessFailover());
     }
 
     @Override
@@ -135,7 +123,7 @@ final class PostgresStore implements PostgresJournal, Store {
 
     @Override
     public Index openIndex() throws IOException {
-        return new IndexTable(session, settings.name(), () -> term().tenure);
+        return new IndexTable(session, settings.name(), () -> term().fencedLease);
     }
 
     @Override
@@ -152,17 +140,17 @@ final class PostgresStore implements PostgresJournal, Store {
             throw new StoreLockedException("this process");
         }
         schema.migrate();
-        Tenure tenure = ownership.take(settings.lease());
-        tenure.begin();
-        OwnedFiles owned = new OwnedFiles(tenure);
+        FencedLease fencedLease = ownership.take(settings.lease());
+        fencedLease.begin();
+        OwnedFiles owned = new OwnedFiles(fencedLease);
         try {
             owned.deleteDrafts();
-            term = new Term(tenure, owned);
+            term = new Term(fencedLease, owned);
         } catch (StoreRefusedException deposedAlready) {
-            throw new StoreAwayException(tenure.trouble());
+            throw new StoreAwayException(fencedLease.trouble());
         } finally {
             if (term == null) {
-                tenure.end();
+                fencedLease.end();
             }
         }
     }
@@ -178,7 +166,7 @@ final class PostgresStore implements PostgresJournal, Store {
     @Override
     public synchronized void unlock() {
         if (term != null) {
-            term.tenure.end();
+            term.fencedLease.end();
             term = null;
         }
     }
@@ -186,12 +174,12 @@ final class PostgresStore implements PostgresJournal, Store {
     @Override
     public Lease lease() {
         Term now = term;
-        return now == null ? Lease.PERMANENT : now.tenure;
+        return now == null ? Lease.PERMANENT : now.fencedLease;
     }
 
     @Override
     public void onLossRecorded() throws IOException {
-        term().tenure.clearGap();
+        term().fencedLease.clearGap();
     }
 
     @Override
@@ -216,7 +204,7 @@ final class PostgresStore implements PostgresJournal, Store {
 
     @Override
     public Mark openMark(long value) throws IOException {
-        Mark mark = term().tenure;
+        Mark mark = term().fencedLease;
         mark.set(value);
         mark.force();
         return mark;

@@ -14,10 +14,10 @@ final class Schema {
 
     private static final long MIGRATION_LOCK = 0x64_65_74_65_6e_74L;
 
-    private final Session session;
+    private final DatabaseSession session;
     private volatile boolean current;
 
-    Schema(Session session) {
+    Schema(DatabaseSession session) {
         this.session = session;
     }
 

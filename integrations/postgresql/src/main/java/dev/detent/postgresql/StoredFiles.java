@@ -29,10 +29,10 @@ final class StoredFiles {
     @SuppressWarnings("ArrayRecordComponent")
     private record Chunk(long file, long start, byte @Nullable [] bytes) {}
 
-    private final Session session;
+    private final DatabaseSession session;
     private final String journal;
 
-    StoredFiles(Session session, String journal) {
+    StoredFiles(DatabaseSession session, String journal) {
         this.session = session;
         this.journal = journal;
     }

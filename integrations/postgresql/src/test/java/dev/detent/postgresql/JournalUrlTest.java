@@ -17,7 +17,7 @@ class JournalUrlTest {
                 "jdbc:postgresql://a:1,b/plant?journal=line&user=u&sslmode=require&password=se+cret%40"
             })
     void thePasswordReachesTheDriverAndNoMessage(String text) {
-        JournalUrl url = JournalUrl.parse(text);
+        StoreSettings url = JournalUrl.parse(text);
         assertEquals("se+cret@", ((PGSimpleDataSource) url.source()).getPassword());
         assertEquals("postgresql://a:1,b/plant?user=u&journal=line", url.location());
         assertFalse(PostgresJournal.withoutPasswords("unknown: '" + text + "'").contains("cret"));

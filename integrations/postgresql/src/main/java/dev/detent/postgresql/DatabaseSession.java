@@ -21,12 +21,12 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection, which threads take turns at. It is made when it is needed, and given back when it is idle.
+ * One connection, which threads share, one at a time. It is made when it is needed, and given back when it is idle.
  *
  * <p>Each statement is a transaction of its own, so a host that freezes holds no lock. Each must be safe to repeat. None
  * is ever cancelled, because a commit that is cancelled while it waits for a replica reports success.
  */
-final class Session {
+final class DatabaseSession {
     @FunctionalInterface
     interface Row<T> {
         T read(ResultSet row) throws SQLException;
@@ -52,7 +52,7 @@ final class Session {
 
     private final DataSource source;
     private final int timeoutMillis;
-    private final ReentrantLock turn = new ReentrantLock(true);
+    private final ReentrantLock lock = new ReentrantLock(true);
     private @Nullable Connection connection;
     private @Nullable Backend backend;
     private @Nullable Backend abandoned;
@@ -60,7 +60,7 @@ final class Session {
     private long usedNs;
     private volatile boolean owning;
 
-    Session(DataSource source, Duration timeout) {
+    DatabaseSession(DataSource source, Duration timeout) {
         this.source = source;
         timeoutMillis = (int) timeout.toMillis();
     }
@@ -72,11 +72,11 @@ final class Session {
 
     /** Runs several statements with none of another thread between them. */
     <T> T exclusively(Work<T> work) throws IOException {
-        turn.lock();
+        lock.lock();
         try {
             return work.run();
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
@@ -89,7 +89,7 @@ final class Session {
     }
 
     <T> List<T> all(String sql, Row<T> reader, Object... parameters) throws IOException {
-        turn.lock();
+        lock.lock();
         try {
             if (failure != null && System.nanoTime() - usedNs < REST_NS) {
                 throw explain(failure);
@@ -111,7 +111,7 @@ final class Session {
                 }
             }
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
@@ -175,7 +175,7 @@ final class Session {
     private void closeWhenIdle(Connection watched) {
         CompletableFuture.delayedExecutor(IDLE.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
                 .execute(() -> {
-                    if (!turn.tryLock()) {
+                    if (!lock.tryLock()) {
                         closeWhenIdle(watched);
                         return;
                     }
@@ -186,7 +186,7 @@ final class Session {
                             close();
                         }
                     } finally {
-                        turn.unlock();
+                        lock.unlock();
                     }
                 });
     }
@@ -203,13 +203,13 @@ final class Session {
 
     /** Gives the connection back. The next statement takes another. */
     void close() {
-        turn.lock();
+        lock.lock();
         try {
             CloseHelper.quietClose(connection);
             connection = null;
             backend = null;
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 

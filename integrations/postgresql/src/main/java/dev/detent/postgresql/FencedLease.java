@@ -4,7 +4,7 @@ import static dev.detent.postgresql.Ownership.DURABLY;
 import static dev.detent.postgresql.Ownership.SYNCHRONOUS;
 import static dev.detent.postgresql.Ownership.TIMELINE;
 
-import dev.detent.postgresql.Ownership.Head;
+import dev.detent.postgresql.Ownership.JournalRow;
 import dev.detent.store.Lease;
 import dev.detent.store.Mark;
 import dev.detent.store.StoreAwayException;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * One term as a journal's owner. Every write goes through {@link #write}, which fences it, numbers it and renews the lease
  * in the same statement.
  */
-final class Tenure implements Lease, Mark {
+final class FencedLease implements Lease, Mark {
     record Start(int journal, long term, long beat, long mark) {}
 
     /** By both clocks, because the monotonic one stands still while the machine is suspended, and the other can be set back. */
@@ -34,8 +34,8 @@ final class Tenure implements Lease, Mark {
     }
 
     /**
-     * The beat must be no lower than the last that was confirmed, or the database has lost commits. It must be no higher
-     * than this write's, or this is a statement that was given up and has been overtaken.
+     * The column {@code beat} numbers the owner's writes. If it is below the last confirmed one, the database has lost
+     * commits. If it is above this write's, then this statement was given up and a later one has overtaken it.
      */
     private static final String FENCE = "WITH owner AS (UPDATE detent_journal SET beat = ?, mark = ?, gap = gap AND ?,"
             + " synchronous = " + SYNCHRONOUS + " WHERE id = ? AND term = ? AND beat BETWEEN ? AND ? AND timeline = "
@@ -46,25 +46,30 @@ final class Tenure implements Lease, Mark {
     private static final long RETRY_NS = 50_000_000;
     private static final int RENEWALS_PER_LEASE = 8;
 
-    private final Session session;
+    private final DatabaseSession session;
     private final Ownership ownership;
     private final int journal;
     private final long term;
     private final Duration lease;
     private final Thread renewer = new Thread(this::keepRenewing, "detent-journal-lease");
     private volatile Expiry expiry;
+
+    /** Why the last write did not reach the database. Empty if it did. */
     private volatile String away = "";
+
+    /** Why this term is over. Empty while it lasts. */
     private volatile String ending = "";
+
     private volatile boolean lost;
     private volatile long mark;
     private volatile long storedMark;
 
-    /** Both belong to whoever has the session's turn. */
+    /** These two are used only by the thread that holds the session. */
     private long confirmedBeat;
 
     private long lastBeat;
 
-    Tenure(Session session, Ownership ownership, Start start, Duration lease, Expiry expiry) {
+    FencedLease(DatabaseSession session, Ownership ownership, Start start, Duration lease, Expiry expiry) {
         this.session = session;
         this.ownership = ownership;
         this.lease = lease;
@@ -170,21 +175,21 @@ final class Tenure implements Lease, Mark {
 
     /** Ends the term, unless the fence stopped a write only because of a failover that has lost nothing. */
     private void findOutWhy() throws IOException {
-        Optional<Head> found = ownership.read();
-        if (found.isEmpty()) {
+        Optional<JournalRow> read = ownership.read();
+        if (read.isEmpty()) {
             lose("has been deleted from its database");
             return;
         }
-        Head head = found.get();
-        if (head.term() > term) {
-            lose("has been taken over" + (head.owner() == null ? "" : " by " + head.owner()));
-        } else if (head.term() < term || head.beat() < confirmedBeat || head.beat() > lastBeat) {
+        JournalRow row = read.get();
+        if (row.term() > term) {
+            lose("has been taken over" + (row.owner() == null ? "" : " by " + row.owner()));
+        } else if (row.term() < term || row.beat() < confirmedBeat || row.beat() > lastBeat) {
             session.execute(
                     "UPDATE detent_journal SET gap = true WHERE name = ? AND term <= ? RETURNING " + DURABLY,
                     ownership.name(),
                     term);
             lose("has lost commits in a failover or a restore of its database: open it again, which makes a gap");
-        } else if (head.failedOver() && (expiry.isAhead() || !ownership.mayHaveLostCommits(head))) {
+        } else if (row.failedOver() && (expiry.isAhead() || !ownership.mayHaveLostCommits(row))) {
             // All of this term's writes are there, and while its lease lasts there can have been no later term.
             session.execute(
                     "UPDATE detent_journal SET timeline = " + TIMELINE + " WHERE id = ? AND term = ? AND beat >= ?",
