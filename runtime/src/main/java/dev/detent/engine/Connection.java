@@ -198,7 +198,7 @@ final class Connection extends ReadyQueue.Member {
         return line == null ? TurnClock.NEVER : line.onTime();
     }
 
-    /** Whether the questionBudget has a token for a question that no answer prompted. */
+    /** Whether the budget has a token for a question that no answer prompted. */
     boolean mayAskUnprompted() {
         boolean allowed = clock.nowNs() >= questionBudget.availableAtNs();
         if (!allowed) {
