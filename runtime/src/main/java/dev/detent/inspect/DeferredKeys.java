@@ -17,6 +17,9 @@ import dev.detent.record.Switch;
 import dev.detent.run.RunReader;
 import dev.detent.window.KeyWindow;
 import dev.detent.window.KeyedRecord;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.ExpandableArrayBuffer;
@@ -32,33 +35,33 @@ final class DeferredKeys {
     /** After a release, this many keys for each released one go straight to the ledger, so that releases stay cheap. */
     private static final int BACK_OFF = 4;
 
-    private static final class Slot {
-        private final ByteCopy result = new ByteCopy();
-        private long high;
-        private long low;
-        private long memoryId;
-        private long utcNs;
-        private int operation;
-        private boolean once;
-        private boolean delivered;
+    /** What the keys of one Intents record share. Their numbers go from the end of the run before it to its own. */
+    private record Intents(long end, long utcNs, long memoryId, int operation, boolean once) {}
 
-        private int compareTo(long otherHigh, long otherLow) {
-            return KeyedRecord.compare(high, low, otherHigh, otherLow);
-        }
-    }
+    /** The same for a Successes record, with a copy of its entries. */
+    private record Successes(long end, long utcNs, byte[] entries) {}
 
     private final HostLedger ledger;
     private final ReplayedStream stream;
     private final Cursor cursor;
     private final RunReader entries = new RunReader();
+    private final Queue<Intents> intents = new ArrayDeque<>();
+    private final Queue<Successes> successes = new ArrayDeque<>();
 
-    /** Its length is a power of two, or 0. */
-    private Slot[] ring = {};
+    /** Walks the oldest run of successes. Its next entry is that of the first key. */
+    private final RunReader results = new RunReader();
+
+    private final ByteCopy result = new ByteCopy();
 
     // Keys are numbered as they come. Those from first up to firstLive have succeeded, and the rest up to end are live.
     private long first;
     private long firstLive;
     private long end;
+
+    // Three rings, which hold each key at its number. Their length is a power of two, or 0.
+    private long[] highs = {};
+    private long[] lows = {};
+    private boolean[] delivered = {};
 
     private long keysToPass;
 
@@ -72,84 +75,90 @@ final class DeferredKeys {
         return first == end;
     }
 
-    // Each of the three methods for runs returns how many keys it took. That is all of the run's, or else none, and
-    // then
-    // the record is the ledger's.
-
+    /** Returns how many keys it took: all of the run's, or else none, and then the record is for the ledger. */
     int takeIntents(IntentsDecoder record) {
         HostStream known = ledger.streams().get(stream.index());
-        RunReader run = entries.wrap(record.buffer(), record.limit());
         if (keysToPass > 0 || known.keyKind().code() != record.keyKind()) {
             return decline(record.buffer(), record.limit());
         }
-        long memoryId = record.memoryId();
-        long utcNs = cursor.utcNs();
-        int operation = record.operation();
-        boolean once = record.once() == Switch.ON;
-        Slot previous = isEmpty() ? null : at(end - 1);
-        long next = end;
-        for (; run.next(); next++) {
-            if (previous != null && previous.compareTo(run.keyHigh(), run.keyLow()) >= 0) {
-                return decline(record.buffer(), record.limit());
-            }
-            if (next - first == ring.length) {
-                grow();
-            }
-            Slot key = at(next);
-            key.high = run.keyHigh();
-            key.low = run.keyLow();
-            key.memoryId = memoryId;
-            key.utcNs = utcNs;
-            key.operation = operation;
-            key.once = once;
-            previous = key;
-        }
-        if (next == end || !areNew(at(end), at(next - 1), known.keys())) {
+        long next = addAscending(entries.wrap(record.buffer(), record.limit()));
+        if (next == end || !areNew(end, next - 1, known.keys())) {
             return decline(record.buffer(), record.limit());
         }
         int count = (int) (next - end);
         end = next;
+        intents.add(
+                new Intents(end, cursor.utcNs(), record.memoryId(), record.operation(), record.once() == Switch.ON));
         return count;
     }
 
-    private boolean areNew(Slot lowest, Slot highest, KeyWindow<?> window) {
-        return window.rank(lowest.high, lowest.low) == window.size()
-                && !stream.hasKeysOfInterest(lowest.high, lowest.low, highest.high, highest.low);
-    }
-
-    int takeSuccesses(SuccessesDecoder record) {
-        RunReader run = entries.wrap(record.buffer(), record.limit());
-        boolean delivered = record.delivered() == Switch.ON;
-        long next = firstLive;
+    /** Puts the keys after the end, and returns the end that they would make. That is the old one unless they ascend. */
+    private long addAscending(RunReader run) {
+        long next = end;
+        long high = isEmpty() ? 0 : highs[slot(end - 1)];
+        long low = isEmpty() ? 0 : lows[slot(end - 1)];
         for (; run.next(); next++) {
-            if (next == end || at(next).low != run.keyLow() || at(next).high != run.keyHigh()) {
-                return decline(record.buffer(), record.limit());
+            if (KeyedRecord.compare(high, low, run.keyHigh(), run.keyLow()) >= 0 && next != first) {
+                return end;
             }
-            // Nobody looks at the result of a live key, so it does no harm if the run is declined further on.
-            at(next).result.set(run.bytes(), run.offset(), run.length());
+            if (next - first == lows.length) {
+                grow();
+            }
+            high = run.keyHigh();
+            low = run.keyLow();
+            highs[slot(next)] = high;
+            lows[slot(next)] = low;
         }
+        return next;
+    }
+
+    private boolean areNew(long lowest, long highest, KeyWindow<?> window) {
+        int from = slot(lowest);
+        int to = slot(highest);
+        return window.rank(highs[from], lows[from]) == window.size()
+                && !stream.hasKeysOfInterest(highs[from], lows[from], highs[to], lows[to]);
+    }
+
+    /** Returns how many keys it took, as {@link #takeIntents} does. */
+    int takeSuccesses(SuccessesDecoder record) {
+        long next =
+                match(entries.wrap(record.buffer(), record.limit()), firstLive, end, record.delivered() == Switch.ON);
+        if (next == firstLive) {
+            return decline(record.buffer(), record.limit());
+        }
+        byte[] copy = new byte[SuccessesDecoder.resultsHeaderLength() + record.resultsLength()];
+        record.buffer().getBytes(record.limit(), copy);
+        if (successes.isEmpty()) {
+            results.wrap(copy, 0);
+        }
+        successes.add(new Successes(next, cursor.utcNs(), copy));
         int count = (int) (next - firstLive);
-        long utcNs = cursor.utcNs();
-        for (; firstLive < next; firstLive++) {
-            Slot key = at(firstLive);
-            key.utcNs = utcNs;
-            key.delivered = delivered;
-        }
+        firstLive = next;
         return count;
     }
 
+    /** Returns how many keys it took, as {@link #takeIntents} does. */
     int takeDeliveries(DeliveriesDecoder record) {
         RunReader run = entries.wrap(record.buffer(), record.limit());
-        int count = 0;
-        for (long next = first; run.next(); count++) {
-            next = count == 0 ? rankAbove(run.keyHigh(), run.keyLow()) - 1 : next + 1;
-            if (next < first || next >= firstLive || at(next).compareTo(run.keyHigh(), run.keyLow()) != 0) {
-                // The keys so far will be delivered twice, which changes nothing.
-                return decline(record.buffer(), record.limit());
+        long from = run.next() ? rankAbove(run.keyHigh(), run.keyLow()) - 1 : -1;
+        long next = from < first ? from : match(entries.wrap(record.buffer(), record.limit()), from, firstLive, true);
+        return next == from ? decline(record.buffer(), record.limit()) : (int) (next - from);
+    }
+
+    /**
+     * If the run's keys are those from one number on, and all before the limit, returns the number after them. Otherwise it
+     * returns the first. Marking some keys by then does no harm, because the ledger will do the same to all of them.
+     */
+    private long match(RunReader run, long from, long limit, boolean areDelivered) {
+        long next = from;
+        for (; run.next(); next++) {
+            int slot = slot(next);
+            if (next >= limit || lows[slot] != run.keyLow() || highs[slot] != run.keyHigh()) {
+                return from;
             }
-            at(next).delivered = true;
+            delivered[slot] = areDelivered;
         }
-        return count;
+        return next;
     }
 
     /** Makes way for a run that the ledger is to apply. That may go ahead of the keys here only if it lies below them. */
@@ -165,7 +174,7 @@ final class DeferredKeys {
 
     /** Makes way for a record that concerns this key. */
     void releaseIfReached(long high, long low) {
-        if (!isEmpty() && at(first).compareTo(high, low) <= 0) {
+        if (!isEmpty() && compare(first, high, low) <= 0) {
             release();
         }
     }
@@ -173,7 +182,7 @@ final class DeferredKeys {
     /** Makes way for the record, unless the keys that it takes from here are the lowest and have succeeded. */
     void prepareToForget(ForgotDecoder record) {
         long until = rankAbove(record.lastHigh(), record.lastLow());
-        if (until > firstLive || (until > first && at(first).compareTo(record.firstHigh(), record.firstLow()) < 0)) {
+        if (until > firstLive || (until > first && compare(first, record.firstHigh(), record.firstLow()) < 0)) {
             release();
         }
     }
@@ -182,24 +191,52 @@ final class DeferredKeys {
     void forget(ForgotDecoder record, Consumer<KeyOutcome> outcomes) {
         long until = rankAbove(record.lastHigh(), record.lastLow());
         stream.counts().addSuccesses((int) (until - first));
+        while (first < until) {
+            Intents intent = intents.element();
+            Successes success = successes.element();
+            handOver(Math.min(until, Math.min(intent.end(), success.end())), intent, success.utcNs(), outcomes);
+            dropSpentRuns();
+        }
+    }
+
+    private void handOver(long until, Intents intent, long utcNs, Consumer<KeyOutcome> outcomes) {
         KeyOutcome.Label label = stream.label();
+        String operation = cursor.operation(intent.operation());
         for (; first < until; first++) {
-            Slot key = at(first);
+            ByteCopy bytes = nextResult();
             outcomes.accept(new KeyOutcome(
                     label,
-                    key.high,
-                    key.low,
-                    cursor.operation(key.operation),
+                    results.keyHigh(),
+                    results.keyLow(),
+                    operation,
                     Outcome.EXECUTED,
                     Reason.COMPLETED,
                     false,
                     0,
-                    key.result,
+                    bytes,
                     1,
                     false,
                     false,
-                    key.once && !key.delivered,
-                    key.utcNs));
+                    intent.once() && !delivered[slot(first)],
+                    utcNs));
+        }
+    }
+
+    private ByteCopy nextResult() {
+        results.next();
+        result.set(results.bytes(), results.offset(), results.length());
+        return result;
+    }
+
+    private void dropSpentRuns() {
+        if (intents.element().end() == first) {
+            intents.remove();
+        }
+        if (!successes.isEmpty() && successes.element().end() == first) {
+            successes.remove();
+            if (!successes.isEmpty()) {
+                results.wrap(successes.element().entries(), 0);
+            }
         }
     }
 
@@ -213,41 +250,51 @@ final class DeferredKeys {
         }
         keysToPass = BACK_OFF * (end - first);
         ExpandableArrayBuffer buffer = new ExpandableArrayBuffer();
-        MessageHeaderEncoder header = new MessageHeaderEncoder();
-        IntentEncoder intent = new IntentEncoder();
-        SettledEncoder settled = new SettledEncoder();
-        for (; first < end; first++) {
-            Slot key = at(first);
-            cursor.stampRecordsWith(key.utcNs);
-            intent.wrapAndApplyHeader(buffer, 0, header).stream(stream.index())
-                    .keyHigh(key.high)
-                    .keyLow(key.low)
-                    .fingerprint(HostKey.LOST_FINGERPRINT)
-                    .memoryId(key.memoryId)
-                    .startWithinNs(0)
-                    .operation(key.operation)
-                    .keyKind(ledger.streams().get(stream.index()).keyKind().code())
-                    .once(key.once ? Switch.ON : Switch.OFF)
-                    .putPayload(ByteCopy.EMPTY, 0, 0);
-            ledger.onRecord(buffer, 0, intent.limit());
+        while (first < end) {
+            releaseIntent(intents.element(), buffer);
             if (first < firstLive) {
-                settled.wrapAndApplyHeader(buffer, 0, header).stream(stream.index())
-                        .keyHigh(key.high)
-                        .keyLow(key.low)
-                        .memoryId(HostKey.NOT_IN_DOUBT)
-                        .status(0)
-                        .attempts(1)
-                        .outcome(Outcome.EXECUTED.code())
-                        .reason(Reason.COMPLETED.code())
-                        .flags()
-                        .clear()
-                        .delivered(key.delivered);
-                settled.putResult(key.result.array(), 0, key.result.length());
-                ledger.onRecord(buffer, 0, settled.limit());
+                releaseSuccess(successes.element(), buffer);
             }
+            first++;
+            dropSpentRuns();
         }
         firstLive = end;
         cursor.stampRecordsWith(cursor.utcNs());
+    }
+
+    private void releaseIntent(Intents run, ExpandableArrayBuffer buffer) {
+        IntentEncoder record = new IntentEncoder();
+        record.wrapAndApplyHeader(buffer, 0, new MessageHeaderEncoder()).stream(stream.index())
+                .keyHigh(highs[slot(first)])
+                .keyLow(lows[slot(first)])
+                .fingerprint(HostKey.LOST_FINGERPRINT)
+                .memoryId(run.memoryId())
+                .startWithinNs(0)
+                .operation(run.operation())
+                .keyKind(ledger.streams().get(stream.index()).keyKind().code())
+                .once(run.once() ? Switch.ON : Switch.OFF)
+                .putPayload(ByteCopy.EMPTY, 0, 0);
+        cursor.stampRecordsWith(run.utcNs());
+        ledger.onRecord(buffer, 0, record.limit());
+    }
+
+    private void releaseSuccess(Successes run, ExpandableArrayBuffer buffer) {
+        SettledEncoder record = new SettledEncoder();
+        record.wrapAndApplyHeader(buffer, 0, new MessageHeaderEncoder()).stream(stream.index())
+                .keyHigh(highs[slot(first)])
+                .keyLow(lows[slot(first)])
+                .memoryId(HostKey.NOT_IN_DOUBT)
+                .status(0)
+                .attempts(1)
+                .outcome(Outcome.EXECUTED.code())
+                .reason(Reason.COMPLETED.code())
+                .flags()
+                .clear()
+                .delivered(delivered[slot(first)]);
+        ByteCopy bytes = nextResult();
+        record.putResult(bytes.array(), 0, bytes.length());
+        cursor.stampRecordsWith(run.utcNs());
+        ledger.onRecord(buffer, 0, record.limit());
     }
 
     /** The number of the lowest key that is above this one, or the end. */
@@ -256,7 +303,7 @@ final class DeferredKeys {
         long to = end;
         while (from < to) {
             long middle = (from + to) >>> 1;
-            if (at(middle).compareTo(high, low) <= 0) {
+            if (compare(middle, high, low) <= 0) {
                 from = middle + 1;
             } else {
                 to = middle;
@@ -265,15 +312,22 @@ final class DeferredKeys {
         return from;
     }
 
-    private Slot at(long number) {
-        return ring[(int) number & (ring.length - 1)];
+    private int compare(long number, long high, long low) {
+        return KeyedRecord.compare(highs[slot(number)], lows[slot(number)], high, low);
     }
 
+    private int slot(long number) {
+        return (int) number & (lows.length - 1);
+    }
+
+    /** A full ring that is written out twice has each key where a ring of twice the length needs it. */
     private void grow() {
-        Slot[] larger = new Slot[Math.max(1, 2 * ring.length)];
-        for (long number = first; number < first + larger.length; number++) {
-            larger[(int) number & (larger.length - 1)] = number < first + ring.length ? at(number) : new Slot();
-        }
-        ring = larger;
+        int length = lows.length;
+        highs = Arrays.copyOf(highs, Math.max(1, 2 * length));
+        lows = Arrays.copyOf(lows, highs.length);
+        delivered = Arrays.copyOf(delivered, highs.length);
+        System.arraycopy(highs, 0, highs, length, length);
+        System.arraycopy(lows, 0, lows, length, length);
+        System.arraycopy(delivered, 0, delivered, length, length);
     }
 }

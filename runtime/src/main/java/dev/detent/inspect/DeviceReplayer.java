@@ -10,6 +10,7 @@ import dev.detent.ledger.DeviceLedger;
 import dev.detent.log.Damage;
 import dev.detent.record.ActedDecoder;
 import dev.detent.record.FinishedRunDecoder;
+import dev.detent.record.ForgotDecoder;
 import dev.detent.record.MessageHeaderDecoder;
 import dev.detent.record.ProgressDecoder;
 import dev.detent.record.Switch;
@@ -30,6 +31,7 @@ final class DeviceReplayer extends Replayer {
     private final DeviceLedger ledger;
     private final ProgressDecoder progress = new ProgressDecoder();
     private final FinishedRunDecoder finishedRun = new FinishedRunDecoder();
+    private final ForgotDecoder forgot = new ForgotDecoder();
     private final RunReader entries = new RunReader();
     private final ActedDecoder acted = new ActedDecoder();
     private final WithdrawnDecoder withdrawn = new WithdrawnDecoder();
@@ -45,19 +47,21 @@ final class DeviceReplayer extends Replayer {
     }
 
     @Override
-    void onOwnRecord(MessageHeaderDecoder header, int length) {
+    void onHistoryRecord(MessageHeaderDecoder header, int length) {
         DirectBuffer buffer = header.buffer();
         int at = header.offset() + MessageHeaderDecoder.ENCODED_LENGTH;
         int block = header.blockLength();
         int version = header.version();
         int template = header.templateId();
-        if (template == WithdrawnDecoder.TEMPLATE_ID) {
+        if (template == ForgotDecoder.TEMPLATE_ID) {
+            onForgot(forgot.wrap(buffer, at, block, version), header, length);
+        } else if (template == WithdrawnDecoder.TEMPLATE_ID) {
             // The ledger drops the key, so its operation must be taken first.
             int operation = operationOf(withdrawn.wrap(buffer, at, block, version));
             if (apply(header, length)) {
                 onWithdrawn(withdrawn, operation);
             }
-        } else if (apply(header, length)) {
+        } else if (!onCommonRecord(header, length) && apply(header, length)) {
             switch (template) {
                 case ProgressDecoder.TEMPLATE_ID -> onProgress(progress.wrap(buffer, at, block, version));
                 case FinishedRunDecoder.TEMPLATE_ID -> onFinishedRun(finishedRun.wrap(buffer, at, block, version));
@@ -66,6 +70,16 @@ final class DeviceReplayer extends Replayer {
                     // It concerns the ledger alone.
                 }
             }
+        }
+    }
+
+    private void onForgot(ForgotDecoder record, MessageHeaderDecoder header, int length) {
+        ReplayedStream stream = stream(record.stream());
+        if (stream != null) {
+            takeLeavingKeys(stream, record);
+        }
+        if (apply(header, length) && stream != null) {
+            finishRefusalsBelowFloor(stream);
         }
     }
 

@@ -56,6 +56,7 @@ final class HostReplayer extends Replayer {
     private final IntentsDecoder intents = new IntentsDecoder();
     private final SuccessesDecoder successes = new SuccessesDecoder();
     private final DeliveriesDecoder deliveries = new DeliveriesDecoder();
+    private final ForgotDecoder forgot = new ForgotDecoder();
     private final RunReader entries = new RunReader();
     private final IntentDecoder intent = new IntentDecoder();
     private final TextIntentDecoder textIntent = new TextIntentDecoder();
@@ -82,7 +83,7 @@ final class HostReplayer extends Replayer {
     }
 
     @Override
-    void onOwnRecord(MessageHeaderDecoder header, int length) {
+    void onHistoryRecord(MessageHeaderDecoder header, int length) {
         DirectBuffer buffer = header.buffer();
         int at = header.offset() + MessageHeaderDecoder.ENCODED_LENGTH;
         int block = header.blockLength();
@@ -93,6 +94,7 @@ final class HostReplayer extends Replayer {
                 onSuccesses(successes.wrap(buffer, at, block, version), header, length);
             case DeliveriesDecoder.TEMPLATE_ID ->
                 onDeliveries(deliveries.wrap(buffer, at, block, version), header, length);
+            case ForgotDecoder.TEMPLATE_ID -> onForgot(forgot.wrap(buffer, at, block, version), header, length);
             case IntentDecoder.TEMPLATE_ID -> {
                 intent.wrap(buffer, at, block, version);
                 makeWayFor(intent.stream(), intent.keyHigh(), intent.keyLow());
@@ -128,7 +130,7 @@ final class HostReplayer extends Replayer {
             default -> {
                 // Any other record is rare, or is for a stream of text. It may concern any key.
                 catchUpLedger();
-                if (apply(header, length)) {
+                if (!onCommonRecord(header, length) && apply(header, length)) {
                     onOtherRecord(header.templateId(), buffer, at, block, version);
                 }
             }
@@ -240,14 +242,17 @@ final class HostReplayer extends Replayer {
         deferring.clear();
     }
 
-    @Override
-    void beforeForgetting(ReplayedStream stream, ForgotDecoder record) {
-        deferred.get(stream.index()).prepareToForget(record);
-    }
-
-    @Override
-    void afterForgetting(ReplayedStream stream, ForgotDecoder record) {
-        deferred.get(stream.index()).forget(record, finalOutcomes());
+    private void onForgot(ForgotDecoder record, MessageHeaderDecoder header, int length) {
+        ReplayedStream stream = stream(record.stream());
+        if (stream != null) {
+            DeferredKeys highest = deferred.get(stream.index());
+            highest.prepareToForget(record);
+            takeLeavingKeys(stream, record);
+            highest.forget(record, finalOutcomes());
+        }
+        if (apply(header, length) && stream != null) {
+            finishRefusalsBelowFloor(stream);
+        }
     }
 
     // Lone commands.

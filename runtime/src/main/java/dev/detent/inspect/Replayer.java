@@ -42,7 +42,6 @@ abstract class Replayer implements HistoryHandler {
     private final BaseLedger ledger;
     private final Consumer<Damage> damageListener;
     private final MessageHeaderDecoder header = new MessageHeaderDecoder();
-    private final ForgotDecoder forgot = new ForgotDecoder();
     private final List<ReplayedStream> streams = new ArrayList<>();
     private final Refusals.Room refusalRoom = new Refusals.Room();
     private Consumer<KeyOutcome> finalOutcomes;
@@ -63,8 +62,8 @@ abstract class Replayer implements HistoryHandler {
         cursor = new Cursor(ledger);
     }
 
-    /** Takes a record of history that is this side's own, and {@linkplain #apply applies} it. */
-    abstract void onOwnRecord(MessageHeaderDecoder record, int length);
+    /** Takes a record that comes after the checkpoint, and {@linkplain #apply applies} it. */
+    abstract void onHistoryRecord(MessageHeaderDecoder record, int length);
 
     /** Returns null if the ledger has no such stream. */
     abstract @Nullable ReplayedStream newStream(int index);
@@ -76,12 +75,6 @@ abstract class Replayer implements HistoryHandler {
 
     /** Gives the ledger whatever has been kept from it so far. */
     void catchUpLedger() {}
-
-    /** Is told of keys that are about to leave the window, after those that the ledger holds have been handed over. */
-    void afterForgetting(ReplayedStream stream, ForgotDecoder record) {}
-
-    /** Is told of the same before anything else is done. */
-    void beforeForgetting(ReplayedStream stream, ForgotDecoder record) {}
 
     Optional<DirectBuffer> deviceState() {
         return Optional.empty();
@@ -134,25 +127,23 @@ abstract class Replayer implements HistoryHandler {
     @Override
     public final void onRecord(DirectBuffer buffer, int offset, int length) {
         header.wrap(buffer, offset);
-        if (!cursor.isInHistory()) {
+        if (cursor.isInHistory()) {
+            onHistoryRecord(header, length);
+        } else {
             apply(header, length);
-            return;
         }
-        int at = offset + MessageHeaderDecoder.ENCODED_LENGTH;
-        switch (header.templateId()) {
-            case ForgotDecoder.TEMPLATE_ID ->
-                onForgot(forgot.wrap(buffer, at, header.blockLength(), header.version()), length);
-            case OpenedDecoder.TEMPLATE_ID -> onOpened(length);
-            case HaltedDecoder.TEMPLATE_ID -> {
-                HaltedDecoder halted = new HaltedDecoder().wrap(buffer, at, header.blockLength(), header.version());
-                if (apply(header, length)) {
-                    onIncident(
-                            deviceName(halted.device()),
-                            halted.latch() == Switch.ON ? Step.Plain.HALTED : Step.Plain.RESUMED);
-                }
+    }
+
+    /** Takes the rare records that hosts and devices have in common, and returns false for any other. */
+    final boolean onCommonRecord(MessageHeaderDecoder record, int length) {
+        switch (record.templateId()) {
+            case OpenedDecoder.TEMPLATE_ID -> onOpened(record, length);
+            case HaltedDecoder.TEMPLATE_ID -> onHalted(record, length);
+            default -> {
+                return false;
             }
-            default -> onOwnRecord(header, length);
         }
+        return true;
     }
 
     /** Gives a record to the ledger. If the ledger cannot apply it, reports that as damage and returns false. */
@@ -167,11 +158,20 @@ abstract class Replayer implements HistoryHandler {
         }
     }
 
-    private void onOpened(int length) {
+    private void onHalted(MessageHeaderDecoder record, int length) {
+        if (apply(record, length)) {
+            int at = record.offset() + MessageHeaderDecoder.ENCODED_LENGTH;
+            HaltedDecoder halted =
+                    new HaltedDecoder().wrap(record.buffer(), at, record.blockLength(), record.version());
+            onIncident(
+                    deviceName(halted.device()), halted.latch() == Switch.ON ? Step.Plain.HALTED : Step.Plain.RESUMED);
+        }
+    }
+
+    private void onOpened(MessageHeaderDecoder record, int length) {
         long formerEpoch = ledger.epoch();
         long formerInstance = ledger.instance();
-        catchUpLedger();
-        if (!apply(header, length)) {
+        if (!apply(record, length)) {
             return;
         }
         if (formerEpoch != 0 && formerEpoch != ledger.epoch()) {
@@ -199,21 +199,12 @@ abstract class Replayer implements HistoryHandler {
 
     // Keys that leave the window.
 
-    private void onForgot(ForgotDecoder record, int length) {
-        ReplayedStream stream = stream(record.stream());
-        if (stream == null) {
-            apply(header, length);
-            return;
-        }
-        beforeForgetting(stream, record);
+    /** Takes the keys that the ledger will drop when it applies this record. */
+    final void takeLeavingKeys(ReplayedStream stream, ForgotDecoder record) {
         KeyWindow<?> keys = stream.keys();
         int end = keys.rankAbove(record.lastHigh(), record.lastLow());
         for (int i = keys.rank(record.firstHigh(), record.firstLow()); i < end; i++) {
             onLeaving(stream, keys.at(i));
-        }
-        afterForgetting(stream, record);
-        if (apply(header, length)) {
-            finishRefusalsBelowFloor(stream);
         }
     }
 
@@ -244,7 +235,7 @@ abstract class Replayer implements HistoryHandler {
     }
 
     /** At or below the floor, a key that was refused can never run. */
-    private void finishRefusalsBelowFloor(ReplayedStream stream) {
+    final void finishRefusalsBelowFloor(ReplayedStream stream) {
         KeyWindow<Refusal> refused = stream.refusals().numbered();
         while (refused.size() > 0
                 && stream.keys()
