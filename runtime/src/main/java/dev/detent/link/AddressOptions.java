@@ -1,13 +1,12 @@
 package dev.detent.link;
 
-import dev.detent.limits.Limits;
+import dev.detent.limits.Durations;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.concurrent.TimeUnit;
 
 /** The {@code NAME=VALUE} settings after an address's question mark. Each is taken once, and none may be left. */
 public final class AddressOptions {
@@ -57,28 +56,21 @@ public final class AddressOptions {
 
     /** A wait, of less than a thousand seconds. */
     public long nanos(String name, String otherwise) {
-        return toNanos(word(name, otherwise, "[1-9]\\d{0,5}ms|[1-9]\\d{0,2}s", "a time like 500ms or 2s"));
+        return toDuration(name, word(name, otherwise, "[1-9]\\d{0,5}ms|[1-9]\\d{0,2}s", "a time like 500ms or 2s"))
+                .toNanos();
     }
 
     /** A time of up to 30 days, or zero if it is not given. */
     public Duration duration(String name) {
-        String value = word(name, "0s", "[1-9]\\d{0,6}(ms|s|m|h|d)", "a time like 500ms, 2s, 10m or 24h");
-        Duration time = Duration.ofNanos(toNanos(value));
-        if (time.compareTo(Limits.MAX_DURATION) > 0) {
-            throw bad("has " + name + "=" + value + ", which must be at most 30d");
-        }
-        return time;
+        return toDuration(name, word(name, "0s", "[1-9]\\d{0,6}(ms|s|m|h|d)", "a time like 500ms, 2s, 10m or 24h"));
     }
 
-    private static long toNanos(String time) {
-        TimeUnit unit = switch (time.replaceAll("\\d", "")) {
-            case "ms" -> TimeUnit.MILLISECONDS;
-            case "s" -> TimeUnit.SECONDS;
-            case "m" -> TimeUnit.MINUTES;
-            case "h" -> TimeUnit.HOURS;
-            default -> TimeUnit.DAYS;
-        };
-        return unit.toNanos(Long.parseLong(time.replaceAll("\\D", "")));
+    private Duration toDuration(String name, String time) {
+        try {
+            return time.startsWith("0") ? Duration.ZERO : Durations.parse(time);
+        } catch (IllegalArgumentException tooLong) {
+            throw bad("has " + name + "=" + time + ", which must be at most 30d");
+        }
     }
 
     public int number(String what, String text, int most) {
