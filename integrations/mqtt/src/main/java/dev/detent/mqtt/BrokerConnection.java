@@ -6,6 +6,7 @@ import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3ClientBuilder;
 import com.hivemq.client.mqtt.mqtt3.message.publish.Mqtt3Publish;
 import dev.detent.api.Backoff;
+import io.reactivex.schedulers.Schedulers;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.HashMap;
@@ -15,8 +16,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The client library would keep what is published while it reconnects, or while its socket is full, and send that
  * later. So each connection has a client of its own that never reconnects, and a publish is refused while earlier ones
  * have yet to reach the socket.
+ *
+ * <p>The library calls back on the thread that serves the socket, which saves two changes of thread for each message.
+ * What runs there for a message takes no lock of this class, because a publish may wait for that thread while it has one.
  */
 final class BrokerConnection {
     /** Hears whether a subscription is in force. It is called under the connection's lock, so it only takes note. */
@@ -35,7 +42,7 @@ final class BrokerConnection {
         void onDown(String cause);
     }
 
-    /** Called on a thread of the library's. */
+    /** Called on the thread that serves the socket, so it must not block. */
     interface Receiver {
         /** Any message of any subscription, unless the broker had retained it. */
         void onMessage(String topic, byte[] payload);
@@ -57,11 +64,15 @@ final class BrokerConnection {
 
     private static final int BYTES_PER_MESSAGE = 128;
 
+    /** For the callbacks that need the lock. */
+    private static final Executor POOL = Schedulers.computation()::scheduleDirect;
+
     private final String address;
     private final Supplier<Mqtt3ClientBuilder> clients;
     private final int keepAliveSeconds;
     private final Map<String, Subscription> subscriptions = new HashMap<>();
     private final List<Receiver> receivers = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean awaitsRoom = new AtomicBoolean();
 
     /** Null while there is no connection. */
     private @Nullable Mqtt3AsyncClient client;
@@ -69,8 +80,9 @@ final class BrokerConnection {
     /** Counts the tries to connect that have ended, so that news of an earlier one is ignored. */
     private long generation;
 
-    private long unwrittenBytes;
-    private boolean hasRefused;
+    /** Each connection has a count of its own. */
+    private AtomicLong unwrittenBytes = new AtomicLong();
+
     private long connectedNs;
     private int failures;
     private boolean started;
@@ -137,26 +149,32 @@ final class BrokerConnection {
 
     /** After false, the message has not left and never will. */
     synchronized boolean publish(String topic, byte[] payload) {
-        if (client == null || unwrittenBytes > MAX_UNWRITTEN_BYTES) {
-            hasRefused = true;
+        if (client == null || isFull()) {
             return false;
         }
-        long own = generation;
+        AtomicLong unwritten = unwrittenBytes;
         int bytes = payload.length + topic.length() + BYTES_PER_MESSAGE;
-        unwrittenBytes += bytes;
+        unwritten.addAndGet(bytes);
         var unused = client.publishWith()
                 .topic(topic)
                 .qos(MqttQos.AT_MOST_ONCE)
                 .payload(payload)
                 .send()
-                .whenComplete((written, failure) -> onWritten(own, bytes));
+                .whenComplete((written, failure) -> onWritten(unwritten.addAndGet(-bytes)));
         return true;
     }
 
-    private synchronized void onWritten(long ofGeneration, int bytes) {
-        unwrittenBytes -= ofGeneration == generation ? bytes : 0;
-        if (hasRefused && unwrittenBytes <= MAX_UNWRITTEN_BYTES / 2) {
-            hasRefused = false;
+    private boolean isFull() {
+        if (unwrittenBytes.get() <= MAX_UNWRITTEN_BYTES) {
+            return false;
+        }
+        awaitsRoom.set(true);
+        // The last write may have ended before it could see that.
+        return unwrittenBytes.get() > MAX_UNWRITTEN_BYTES;
+    }
+
+    private void onWritten(long bytesLeft) {
+        if (bytesLeft <= MAX_UNWRITTEN_BYTES / 2 && awaitsRoom.compareAndSet(true, false)) {
             receivers.forEach(Receiver::onRoom);
         }
     }
@@ -172,6 +190,9 @@ final class BrokerConnection {
         }
         try {
             Mqtt3AsyncClient made = clients.get()
+                    .executorConfig()
+                    .applicationScheduler(Schedulers.from(Runnable::run))
+                    .applyExecutorConfig()
                     .addDisconnectedListener(end -> onLost(own, end.getCause()))
                     .buildAsync();
             made.publishes(MqttGlobalPublishFilter.ALL, this::onMessage);
@@ -179,7 +200,7 @@ final class BrokerConnection {
                     .cleanSession(true)
                     .keepAlive(keepAliveSeconds)
                     .send()
-                    .thenRun(() -> onConnected(own, made));
+                    .thenRunAsync(() -> onConnected(own, made), POOL);
         } catch (RuntimeException e) {
             onLost(own, e);
         }
@@ -209,7 +230,8 @@ final class BrokerConnection {
                     .topicFilter(filter)
                     .qos(MqttQos.AT_MOST_ONCE)
                     .send()
-                    .whenComplete((grant, failure) -> onAnswered(own, filter, subscription, failure == null));
+                    .whenCompleteAsync(
+                            (grant, failure) -> onAnswered(own, filter, subscription, failure == null), POOL);
         }
     }
 
@@ -266,7 +288,7 @@ final class BrokerConnection {
     private void end(String cause) {
         generation++;
         client = null;
-        unwrittenBytes = 0;
+        unwrittenBytes = new AtomicLong();
         trouble = cause;
         for (Subscription subscription : subscriptions.values()) {
             subscription.requested = false;
