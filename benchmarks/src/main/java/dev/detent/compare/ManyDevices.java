@@ -18,6 +18,7 @@ import dev.detent.latency.LinkKind;
 import dev.detent.latency.Load;
 import dev.detent.latency.Metric;
 import dev.detent.latency.Plan;
+import dev.detent.latency.Timing;
 import dev.detent.latency.Tuning;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -37,6 +38,9 @@ final class ManyDevices implements Exchange {
     private static final String SILENT = "silent";
     private static final long SILENT_TIMEOUT_NS = 100_000_000;
 
+    /** Long enough to fill every stream's key window, at one command for each system call. */
+    private static final long WARM_UP_LIMIT_MS = 14_000;
+
     /** The silent device is meant to stall. A field, because a logger that nothing refers to forgets its level. */
     private static final Logger HEALTH = Logger.getLogger("dev.detent.health");
 
@@ -47,7 +51,10 @@ final class ManyDevices implements Exchange {
                     new Subject(
                             DETENT, "256 devices, 1 silent", LOAD, (plan, to) -> new ManyDevices(plan, 255, true, to)),
                     new Subject(FLOOR, "1 device", LOAD, (plan, to) -> new ManyDevices(plan, 1, false, to))),
-            List.of(Target.atMost(Metric.P99_US, 1.5, FLOOR), Target.NO_GARBAGE));
+            List.of(Target.atMost(Metric.P99_US, 1.5, FLOOR), Target.NO_GARBAGE),
+            2,
+            new Timing(WARM_UP_LIMIT_MS, 3, 1_000),
+            new Timing(WARM_UP_LIMIT_MS, 3, 500));
 
     private final UnsafeBuffer noPayload = new UnsafeBuffer(new byte[0]);
     private final Adder adder;

@@ -24,13 +24,21 @@ import picocli.CommandLine.Parameters;
 /** The {@code wide} command. A row that fails is left out, and the rest still run. */
 @Command(name = "wide", description = "Runs Detent with one thing varied at a time, and prints one table.")
 public final class Wide extends TimingTool {
-    private static final Timing WITH_PIPELINING = new Timing(6_500, 3, 250);
+    private static final Timing WITH_PIPELINING = new Timing(6_000, 3, 200);
 
     /** Lone commands take less code, so the compiler has done sooner. */
-    private static final Timing WITHOUT_PIPELINING = new Timing(3_000, 3, 250);
+    private static final Timing WITHOUT_PIPELINING = new Timing(3_000, 3, 200);
 
-    private static final List<Metric> COLUMNS =
-            List.of(Metric.P50_US, Metric.P99_US, Metric.PER_SECOND, Metric.BYTES_PER_COMMAND, Metric.COMPILER_MS);
+    /** For the rows with text keys: enough that a search has to go through several files of the index. */
+    private static final long STORED_IDS = 1_000_000;
+
+    private static final List<Metric> COLUMNS = List.of(
+            Metric.P50_US,
+            Metric.P99_US,
+            Metric.PER_SECOND,
+            Metric.BYTES_PER_COMMAND,
+            Metric.COMPILER_MS,
+            Metric.NO_CORE_PERCENT);
 
     @Option(names = "--payload", paramLabel = "BYTES", description = "Replaces each row's own. Modbus rows ignore it.")
     private @Nullable Integer payloadBytes;
@@ -70,7 +78,7 @@ public final class Wide extends TimingTool {
     private Map<Load, Sample> run(Variation row, int rounds) throws IOException, InterruptedException {
         Timing timing = timing(row.loads().contains(Load.PIPELINED) ? WITH_PIPELINING : WITHOUT_PIPELINING);
         int bytes = Objects.requireNonNullElse(payloadBytes, row.payloadBytes());
-        Trial trial = new Trial(row.name(), row.experiment(), timing, bytes, row.keys());
+        Trial trial = new Trial(row.name(), row.experiment(), timing, bytes, row.keys(), STORED_IDS);
         List<List<Sample>> byRound = new ArrayList<>();
         while (byRound.size() < rounds) {
             byRound.add(fork(trial, System.err));

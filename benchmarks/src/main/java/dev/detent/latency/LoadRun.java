@@ -22,6 +22,11 @@ public record LoadRun(Load load, Exchange.Factory factory, int threads) implemen
     public List<Sample> run(Plan plan) throws Exception {
         try (Callers callers = new Callers(factory, plan, threads)) {
             warmUp(callers, List.of(load), plan.timing());
+            if (load.isPaced() && plan.timing().warmUpLimitMs() > 0) {
+                // One collection is the whole of p99.99, so it must not fall due for what starting up has left behind.
+                System.gc();
+                callers.runFor(load, WARM_UP_SLICE_NS);
+            }
             List<Sample> samples = sample(callers, load, plan.timing());
             callers.checkEffects();
             return samples;
