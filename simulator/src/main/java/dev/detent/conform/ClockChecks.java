@@ -88,8 +88,8 @@ final class ClockChecks {
         long mostNs = last.heardNs - first.sentNs;
         String counted = "it counted " + countedNs + " in " + leastNs + " to " + mostNs + " ns";
         if (countedNs + tickNs < leastNs * (1 - context.options.driftPpm / 1e6)) {
-            throw RuleCheck.retryableFailure(counted
-                    + ", so commands can start late: mend it, or raise the hosts' driftPpm" + " and --drift-ppm");
+            throw RuleCheck.retryableFailure(
+                    counted + ", so commands can start late: mend it, or raise the hosts' driftPpm and --drift-ppm");
         }
         if (countedNs - tickNs > mostNs * 1.1) {
             throw RuleCheck.retryableFailure(counted);

@@ -4,12 +4,14 @@ import dev.detent.handler.Commit;
 import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.ServedOperation;
 import dev.detent.link.Transport;
+import dev.detent.world.Definitions;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
 
 /**
  * What goes wrong with a device, as wrappers around its transport and its handlers. Link faults strike frames that carry
@@ -86,21 +88,7 @@ public final class Faults {
                 throw new IllegalArgumentException("the device has no operation '" + name + "' to stall");
             }
         }
-        return new DeviceDefinition(
-                device.operations().stream().map(this::around).toList(),
-                device.records(),
-                device.stateBytes(),
-                device.maxPayload(),
-                device.maxResult(),
-                device.maxStreams(),
-                device.keysPerStream(),
-                device.queueDepth(),
-                device.maxHosts(),
-                device.onHalt(),
-                device.hostSilence(),
-                device.onHostSilent(),
-                device.onError(),
-                device.identity());
+        return Definitions.wrap(device, this::around, UnaryOperator.identity(), device.onError());
     }
 
     private ServedOperation around(ServedOperation operation) {

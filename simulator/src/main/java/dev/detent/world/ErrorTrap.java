@@ -20,21 +20,7 @@ final class ErrorTrap {
     }
 
     DeviceDefinition around(DeviceDefinition device) {
-        return new DeviceDefinition(
-                device.operations().stream().map(this::around).toList(),
-                device.records(),
-                device.stateBytes(),
-                device.maxPayload(),
-                device.maxResult(),
-                device.maxStreams(),
-                device.keysPerStream(),
-                device.queueDepth(),
-                device.maxHosts(),
-                around(device.onHalt()),
-                device.hostSilence(),
-                around(device.onHostSilent()),
-                thrown -> report(device, thrown),
-                device.identity());
+        return Definitions.wrap(device, this::around, this::around, thrown -> report(device, thrown));
     }
 
     void rethrow() {
