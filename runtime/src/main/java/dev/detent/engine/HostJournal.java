@@ -43,7 +43,7 @@ final class HostJournal {
         } else if (origin == Origin.REPLACEMENT) {
             recorder.gapFound("it replaces a journal that was lost");
         }
-        gaps.show();
+        gaps.updateGauge();
     }
 
     HostLedger ledger() {

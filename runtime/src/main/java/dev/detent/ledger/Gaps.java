@@ -56,7 +56,7 @@ public final class Gaps {
     public void onRolledBack(HostDevice witness, Marks marks) {
         recorder.gapFound("device " + witness.name() + " remembers records that the journal no longer has");
         marks.onLossRecorded();
-        show();
+        updateGauge();
     }
 
     /** A device names another journal's latest use of a stream. One that is known already changes nothing. */
@@ -80,21 +80,21 @@ public final class Gaps {
         KnownDevice.Sharing earlier = known.sharing(stream);
         long bootId = earlier.gap() ? earlier.bootId() : known.bootId();
         known.recordSharing(recorder, stream, new KnownDevice.Sharing(use, bootId, true));
-        show();
+        updateGauge();
     }
 
     public void acknowledge() {
         recorder.epochAccepted(journal.epoch());
         ledger.devices().forEach(device -> device.known().recordAcknowledged(recorder));
-        show();
+        updateGauge();
     }
 
     public void onStreamAdded(HostStream stream) {
         gauge.raiseTo(in(stream) ? 1 : 0);
     }
 
-    /** Brings the gauge up to date. Call it at the start. */
-    public void show() {
+    /** Call it at the start. */
+    public void updateGauge() {
         hadOneInJournal |= inJournal();
         gauge.set(any() ? 1 : 0);
     }

@@ -64,7 +64,7 @@ public final class HostLedger extends BaseLedger {
     private final List<HostDevice> devices = new ArrayList<>();
     private final List<HostStream> streams = new ArrayList<>();
     private final TextRecords texts = new TextRecords(this::stream);
-    private final Recognition recognition = new Recognition();
+    private final DeviceLookup lookup = new DeviceLookup();
     private final CheckpointOutput checkpointOutput = new CheckpointOutput();
     private final HostRecorder checkpointRecorder = new HostRecorder(checkpointOutput);
     private final Checkpoint checkpointSteps = this::checkpointStep;
@@ -101,8 +101,8 @@ public final class HostLedger extends BaseLedger {
         return devices;
     }
 
-    public Recognition recognition() {
-        return recognition;
+    public DeviceLookup lookup() {
+        return lookup;
     }
 
     public List<HostStream> streams() {
@@ -342,9 +342,9 @@ public final class HostLedger extends BaseLedger {
 
     private void onDeviceMet(DeviceMetDecoder record) {
         HostDevice device = device(record.device());
-        recognition.remove(device);
+        lookup.remove(device);
         long voided = device.known().apply(record);
-        recognition.add(device);
+        lookup.add(device);
         if (voided != 0) {
             forEachStream(device, KnownDevice.ANY_STREAM, stream -> {
                 for (int i = 0; i < stream.keys().size(); i++) {

@@ -382,7 +382,7 @@ public final class HostRecorder extends Recorder {
                 .keyLow(low)
                 .fingerprint(key.fingerprint)
                 .memoryId(key.memoryId)
-                .startWithinNs(key.startWithinNs)
+                .startWithinNs(key.startWithinNs())
                 .status(key.status)
                 .attempts(key.attempts)
                 .operation(key.operation)

@@ -166,7 +166,7 @@ public final class DeviceVerifier {
         if (known.isReplaced() || isRecognised(known, said)) {
             return "";
         }
-        for (HostDevice other : ledger.recognition().candidates(said.identity(), said.bootId(), said.storeId())) {
+        for (HostDevice other : ledger.lookup().candidates(said.identity(), said.bootId(), said.storeId())) {
             // A device that a repair has lost has no address, and may be this very one.
             if (other != device
                     && !other.address().isEmpty()

@@ -74,7 +74,7 @@ enum Mutation {
     THE_OPCODE_IS_JOURNALED_AS_THE_INDEX(
             runtime("endpoint/Intake", "operations.indexOf(request.opcode())", "request.opcode()")),
     A_CHECKPOINT_LOSES_THE_TIME_TO_START(
-            runtime("ledger/HostRecorder", ".startWithinNs(key.startWithinNs)", ".startWithinNs(0)")),
+            runtime("ledger/HostRecorder", ".startWithinNs(key.startWithinNs())", ".startWithinNs(0)")),
 
     A_RUN_JOINS_OTHER_OPERATIONS(runtime("engine/Command", "&& operationIndex == first.operationIndex", "")),
     A_FOLLOWER_HAS_ANOTHER_OPERATION(

@@ -7,11 +7,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Finds known devices by what they said of themselves, so that meeting one of a fleet needs no look at all the others. */
-public final class Recognition {
+public final class DeviceLookup {
     /** By identity, or for a device that has none, by its boot id and by its store id. */
     private final Map<Object, List<HostDevice>> devices = new HashMap<>();
 
-    Recognition() {}
+    DeviceLookup() {}
 
     /** The devices that have any of these, and perhaps a few more. */
     public List<HostDevice> candidates(String identity, long bootId, long storeId) {
