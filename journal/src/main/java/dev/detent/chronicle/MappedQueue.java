@@ -98,9 +98,13 @@ final class MappedQueue implements AutoCloseable {
         return room;
     }
 
-    /** The file must be an empty queue, and any earlier appender closed. */
-    Appender newAppender() throws IOException {
-        QueueAppender started = call(QueueAppender::new);
+    /**
+     * The file must be an empty queue, and any earlier appender closed.
+     *
+     * @param touchesPages whether to take all page faults now, in the writer's place. A force would undo that.
+     */
+    Appender newAppender(boolean touchesPages) throws IOException {
+        QueueAppender started = call(() -> new QueueAppender(touchesPages));
         appender = started;
         return started;
     }
@@ -147,12 +151,11 @@ final class MappedQueue implements AutoCloseable {
         private int readable;
 
         /** The first excerpt makes Chronicle map the file, so it is opened here and not by the writer. */
-        QueueAppender() {
+        QueueAppender(boolean touchesPages) {
             excerpt = openExcerpt();
             limit = end + room;
             file.wrap(excerpt.wire().bytes().addressForWrite(0), QueueFile.length(room));
-            if (tuning == Tuning.FAST_APPEND) {
-                // This takes the page faults in the writer's place. It is no use where each force protects pages again.
+            if (touchesPages) {
                 for (int at = nextPage(); at < limit; at += QueueFile.PAGE_BYTES) {
                     file.putByte(at, (byte) 0);
                 }

@@ -28,12 +28,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class Queues {
     private static final int MAX_SPARES = 2;
+    /** Linux writes dirty pages out about this often, and then the next store to each of them faults again. */
+    private static final long WRITE_BACK_NS = 5_000_000_000L;
 
     private final Folder folder;
     private final Queue<Spare> spares = new ConcurrentLinkedQueue<>();
 
     /** Each queue that Chronicle has open, until it is sealed. */
     private final Map<String, MappedQueue> live = new ConcurrentHashMap<>();
+
+    private long preparedAtNs = System.nanoTime();
 
     private record Spare(Path folder, MappedQueue queue) {}
 
@@ -73,7 +77,7 @@ final class Queues {
             if (mapped == null) {
                 mapped = MappedQueue.open(queue, room, tuning);
             }
-            Appender appender = mapped.newAppender();
+            Appender appender = mapped.newAppender(tuning == Tuning.FAST_APPEND && fillsBeforeWriteBack());
             live.put(name, mapped);
             return appender;
         } catch (IOException e) {
@@ -83,6 +87,13 @@ final class Queues {
             discard(queue);
             throw explained;
         }
+    }
+
+    /** Judges by how long the last queue has lasted. A slower writer has the time to take its own page faults. */
+    private boolean fillsBeforeWriteBack() {
+        long formerNs = preparedAtNs;
+        preparedAtNs = System.nanoTime();
+        return preparedAtNs - formerNs < WRITE_BACK_NS;
     }
 
     void seal(String name, long end) throws IOException {

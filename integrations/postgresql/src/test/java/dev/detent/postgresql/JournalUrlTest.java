@@ -34,7 +34,8 @@ class JournalUrlTest {
                 "postgresql://u:secret/plant?journal=line",
                 "postgresql://a/plant?journal=line;password=secret",
                 "postgresql://a/plant?journal=line&user=u;password=secret",
-                "postgresql://a/plant?journal=line&lease=1ms&password=secret"
+                "postgresql://a/plant?journal=line&lease=1ms&password=secret",
+                "postgresql://a/plant?journal=line&lease=4s;password=secret"
             })
     void aMalformedOneIsNotQuoted(String text) {
         Exception refusal = assertThrows(IllegalArgumentException.class, () -> PostgresJournal.at(text));
