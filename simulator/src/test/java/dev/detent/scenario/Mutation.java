@@ -120,7 +120,7 @@ enum Mutation {
     A_TEXT_KEY_IS_FORGOTTEN_WITH_ITS_WINDOW(runtime(
             "ledger/HostLedger",
             "texts.onLeaving(stream, key, operations());",
-            "if (key.textKey != null) stream.unname(key);")),
+            "if (key.textKey() != null) stream.unname(key);")),
     THE_INDEX_IS_NOT_SEARCHED(runtime("engine/KeySearch", "entry = onDisk.entry();", "")),
     A_CHECKPOINT_LOSES_KEYS_ON_THEIR_WAY_TO_THE_INDEX(
             runtime("ledger/TextRecords", "out.unindexed(toCheckpoint.next());", "toCheckpoint.next();")),
