@@ -37,7 +37,11 @@ final class HttpSocket implements AutoCloseable {
 
     private static final int CONNECT_TIMEOUT_MS = 3000;
 
+    /** The library makes three buffers for each connection, and by default each request has a connection of its own. */
+    private static final int BUFFER_BYTES = 4096;
+
     private static final Http1Config LIMITS = Http1Config.custom()
+            .setBufferSize(BUFFER_BYTES)
             .setMaxLineLength(16 * 1024)
             .setMaxHeaderCount(256)
             .build();
