@@ -46,8 +46,8 @@ final class Driver {
     }
 
     /**
-     * Offers a load for a time or until so many more are sent, and waits for the last answer. A paced command is timed from its intended start, and is
-     * sent however late that is, so a pause counts against every command that it held up.
+     * Offers a load for a time or until so many more are sent, and waits for the last answer. A paced command is timed
+     * from its intended start, and is sent however late that is, so a pause counts against every command that it held up.
      *
      * @return how long that took
      */

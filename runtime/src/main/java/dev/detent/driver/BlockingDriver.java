@@ -141,7 +141,7 @@ public final class BlockingDriver<T> implements Driver {
         private long giveUpAtNs = NEVER;
         private @Nullable Thread caller;
         private @Nullable T device;
-        private boolean lostIsHopeless;
+        private boolean cannotSettleLost;
 
         BlockingChannel(Address address, ChannelContext context) {
             this.address = address;
@@ -164,7 +164,7 @@ public final class BlockingDriver<T> implements Driver {
                     T opened = opener.open(address);
                     device = opened;
                     Profile profile = checked(describer.describe(opened, Profile.of(actions.keySet())));
-                    lostIsHopeless =
+                    cannotSettleLost =
                             probe == null && profile.keysRememberedFor().isZero();
                     tell(own, () -> context.connected(profile));
                 } catch (Throwable e) {
@@ -218,7 +218,7 @@ public final class BlockingDriver<T> implements Driver {
         }
 
         private void fail(Answerable request, Throwable error) {
-            if (lostIsHopeless) {
+            if (cannotSettleLost) {
                 // The next connection could tell no more, so the application need not wait for it.
                 request.inDoubt(Reason.DRIVER_FAILED, 0);
             }

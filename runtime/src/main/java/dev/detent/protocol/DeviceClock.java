@@ -41,7 +41,7 @@ final class DeviceClock {
         return known && clock.nowNs() - arrivalNs <= maxAgeNs;
     }
 
-    /** Whether an older reading will do for this deadline, because the drift since takes little of the time that is left. */
+    /** Whether an older reading will do, because the drift since then is a small part of the time to the deadline. */
     boolean canServe(long deadlineNs, long oldestNs) {
         long ageNs = clock.nowNs() - arrivalNs;
         return known && ageNs <= oldestNs && ageNs * drift <= (deadlineNs - clock.nowNs()) / 16.0;

@@ -21,8 +21,9 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A host's transport, with links to {@code dial-in:NAME} added. A connection that a device makes is pending until it has
- * given its name and the host has a link of that name for it. It then carries that link. Few may be pending, and not for long.
+ * A host's transport, with links to {@code dial-in:NAME} added. A connection that a device makes is pending until it
+ * has given its name and the host has a link of that name for it. It then carries that link. Both the number of pending
+ * connections and the time for which one may be pending are limited.
  */
 public final class DialInTransport implements Transport {
     static final int MAX_PENDING = 1024;

@@ -30,7 +30,12 @@ final class Greeting {
     /** The heartbeat that the device asks for, or 0. */
     final long heartbeatNs;
 
-    /** Returns null unless the frame has a Welcome that echoes one of the nonces, which count up (R1). An Unwelcome turns down the term (R13). */
+    /**
+     * Returns null unless the frame has a Welcome that echoes the nonce of one of this connection's Hellos (R1). Those
+     * nonces count up from the first.
+     *
+     * @param onUnwelcome runs if the device refuses this host's term instead (R13)
+     */
     static @Nullable Greeting read(
             MessageCursor messages, Session session, long firstNonce, int nonces, Link link, Runnable onUnwelcome) {
         List<Offered> offered = new ArrayList<>();

@@ -5,8 +5,8 @@ import dev.detent.monitor.TurnClock;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Says when one connection is to be called, with a Hello or a ping, and when it has been silent for too long. Calls are
- * paced by the line's round trip, which they also measure.
+ * Says when one connection is to be pinged, and when it has been silent for too long. Until the device has answered the
+ * greeting, each ping is a Hello. Pings are paced by the line's round trip, which they also measure.
  */
 final class Heartbeat {
     /** Silence is counted in ticks, not time, so that a pause of our own is not held against the device. */
@@ -14,11 +14,11 @@ final class Heartbeat {
 
     private static final long SLOWEST_NS = TimeUnit.HOURS.toNanos(1);
 
-    /** However slow the line, this many calls in a row may be lost. */
-    private static final int LEAST_CALLS = 4;
+    /** However slow the line, this many pings in a row may be lost. */
+    private static final int LEAST_PINGS = 4;
 
     /** A device that dials in is far away, and has shown that it is there. */
-    private static final int PATIENCE_WITH_CALLERS = 4;
+    private static final int PATIENCE_WITH_DIAL_IN = 4;
 
     /** After this many silence limits, a ping's answer is no longer expected. */
     private static final int GIVEN_UP_AFTER = 4;
@@ -34,18 +34,18 @@ final class Heartbeat {
     private long quietUntilNs;
 
     private long tickAtNs;
-    private long callAtNs;
+    private long pingAtNs;
     private int ticks;
     private long patience = 1;
 
     /** The wait after a Hello while the round trip is not known. */
     private long guessNs;
 
-    /** The calls since all were last answered or given up, and how many of them have been answered. */
-    private int calls;
+    /** The pings since all were last answered or given up, and how many of them have been answered. */
+    private int pings;
 
     private int answers;
-    private long firstCallNs;
+    private long firstPingNs;
     private long firstAnswerNs;
 
     Heartbeat(Settings settings, TurnClock clock, RoundTrip roundTrip) {
@@ -61,24 +61,24 @@ final class Heartbeat {
 
     /** @param leastNs what dialling or the wire's speed has shown of the round trip */
     void onOpened(boolean byDevice, long leastNs) {
-        patience = byDevice ? PATIENCE_WITH_CALLERS : 1;
+        patience = byDevice ? PATIENCE_WITH_DIAL_IN : 1;
         guessNs = Math.max(byDevice ? silenceNs / 2 : 2 * tickNs, 2 * leastNs);
         ticks = 0;
         tickAtNs = clock.nowNs();
-        callAtNs = tickAtNs;
+        pingAtNs = tickAtNs;
     }
 
     /**
      * @param askedNs the heartbeat that the device asks for
-     * @param luck any number: devices that connect together must not be pinged together for ever
+     * @param jitter any number: devices that connect together must not be pinged together for ever
      */
-    void onGreeted(long elapsedNs, long askedNs, long luck) {
+    void onGreeted(long elapsedNs, long askedNs, long jitter) {
         roundTrip.onSample(elapsedNs);
         patience = 1;
-        calls = 0;
+        pings = 0;
         if (askedNs > usualNs) {
             long slowNs = Math.min(askedNs, SLOWEST_NS);
-            intervalNs = slowNs + Math.floorMod(luck, slowNs / 8 + 1);
+            intervalNs = slowNs + Math.floorMod(jitter, slowNs / 8 + 1);
         }
     }
 
@@ -101,8 +101,8 @@ final class Heartbeat {
         return dueNs();
     }
 
-    /** Has the next call go at once, unless one is under way. Returns when to be called. */
-    long callSoon() {
+    /** Has the next ping go at once, unless one is under way. Returns when to be called. */
+    long pingSoon() {
         if (ticks == 0) {
             quietUntilNs = clock.nowNs();
             tickAtNs = quietUntilNs;
@@ -117,22 +117,22 @@ final class Heartbeat {
     /** Counts a tick that is {@linkplain #dueNs due}, and returns whether that is one too many. */
     boolean tick() {
         tickAtNs = clock.nowNs() + tickNs;
-        return ticks++ >= Math.max(patience * TICKS, LEAST_CALLS * roundTrip.timeoutNs() / Math.max(1, tickNs));
+        return ticks++ >= Math.max(patience * TICKS, LEAST_PINGS * roundTrip.timeoutNs() / Math.max(1, tickNs));
     }
 
-    /** After a tick: whether a call is to go now. */
-    boolean takeCall() {
+    /** After a tick: whether a ping is to go now. */
+    boolean takePing() {
         long nowNs = clock.nowNs();
-        if (ticks > 1 && nowNs < callAtNs) {
+        if (ticks > 1 && nowNs < pingAtNs) {
             return false;
         }
-        if (answers >= calls || nowNs - firstCallNs > GIVEN_UP_AFTER * silenceNs) {
-            calls = 0;
+        if (answers >= pings || nowNs - firstPingNs > GIVEN_UP_AFTER * silenceNs) {
+            pings = 0;
             answers = 0;
-            firstCallNs = nowNs;
+            firstPingNs = nowNs;
         }
-        calls++;
-        callAtNs = nowNs + (roundTrip.timeoutNs() > 0 ? roundTrip.timeoutNs() : guessNs);
+        pings++;
+        pingAtNs = nowNs + (roundTrip.timeoutNs() > 0 ? roundTrip.timeoutNs() : guessNs);
         guessNs = Math.max(guessNs, Math.min(2 * guessNs, silenceNs / 4));
         return true;
     }
@@ -142,8 +142,8 @@ final class Heartbeat {
         if (answers++ == 0) {
             firstAnswerNs = clock.nowNs();
         }
-        if (answers == calls) {
-            roundTrip.onSample(firstAnswerNs - firstCallNs);
+        if (answers == pings) {
+            roundTrip.onSample(firstAnswerNs - firstPingNs);
         }
     }
 }

@@ -94,7 +94,7 @@ final class HostConnection extends FrameReceiver {
         if (deviceClock.canServe(request.command.startByNs(), READING_LIFE * heartbeat.intervalNs())) {
             return true;
         }
-        listener.onDueBy(heartbeat.callSoon());
+        listener.onDueBy(heartbeat.pingSoon());
         return false;
     }
 
@@ -137,7 +137,7 @@ final class HostConnection extends FrameReceiver {
                                 case GREETING -> "nothing that speaks Detent's protocol answered";
                                 case READY, CLOSED -> "the device fell silent";
                             });
-        } else if (stage != Stage.DIALING && heartbeat.takeCall()) {
+        } else if (stage != Stage.DIALING && heartbeat.takePing()) {
             if (stage == Stage.GREETING) {
                 requests.hello(firstNonce + helloTimesNs.size(), verifier);
                 helloTimesNs.addLong(clock.nowNs());

@@ -55,7 +55,10 @@ public final class KeyMemory {
         stampLifeNs = Math.min(remembered.toNanos() / 16, LONGEST_STAMP_LIFE_NS);
     }
 
-    /** For a key that is about to be sent. It is kept for a while, because a key whose stamp is out of date needs a flush. */
+    /**
+     * The stamp for a key that is about to be sent. One stamp serves for a while, because changing a key's stamp costs a
+     * flush.
+     */
     long stamp() {
         long nowNs = clock.nowNs();
         if (nowNs - stampedNs > stampLifeNs || !isComparable(stamp)) {

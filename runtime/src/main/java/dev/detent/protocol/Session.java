@@ -2,7 +2,10 @@ package dev.detent.protocol;
 
 import dev.detent.wire.EnvelopeDecoder;
 
-/** The identities in a frame's envelope: two that the host picks, and two that the device picks. It is reused, so copy it to keep it. */
+/**
+ * The identities in a frame's envelope: two that the host picks, and two that the device picks. The object is reused,
+ * so copy it to keep it.
+ */
 public final class Session {
     private long instance;
     private long generation;

@@ -20,8 +20,8 @@ interface Readiness extends AutoCloseable {
     int poll() throws IOException;
 
     /**
-     * Waits until a socket is ready or the timeout, which is above 0, has passed, and returns whether one is ready. The next
-     * poll then need not ask again.
+     * Waits until a socket is ready or the timeout, which is above 0, has passed, and returns whether one is ready. The
+     * next poll then need not ask again.
      */
     boolean await(int timeoutMillis) throws IOException;
 

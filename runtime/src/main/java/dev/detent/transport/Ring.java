@@ -29,8 +29,11 @@ final class Ring {
     private static final long NOTHING = 0;
     private static final long WRAP = Long.MIN_VALUE;
 
-    /** Telling the writer costs a fence. An empty ring still seems to have room for the largest send and its wrap. */
-    private static final int UNTOLD_BYTES = CAPACITY / 4;
+    /**
+     * The reader publishes its position only after this many bytes, because that costs a fence. Even so, the writer finds
+     * room in an empty ring for the largest send and its wrap.
+     */
+    private static final int MOST_UNPUBLISHED_BYTES = CAPACITY / 4;
 
     final UnsafeBuffer memory;
     private long position;
@@ -39,8 +42,8 @@ final class Ring {
     @SuppressWarnings("UnusedVariable")
     private long fetched;
 
-    /** The reader's position, as the writer last saw it or as the reader last told it. */
-    private long known;
+    /** The reader's position, as the writer last saw it or as the reader last published it. */
+    private long publishedPosition;
 
     Ring(UnsafeBuffer memory) {
         this.memory = memory;
@@ -52,12 +55,12 @@ final class Ring {
         int size = sizeOf(length);
         boolean wraps = at + size > CAPACITY;
         long end = position + size + (wraps ? CAPACITY - at : 0);
-        if (end + HEADER - known > CAPACITY) {
-            known = memory.getLongAcquire(READ_POSITION);
-            if (known > position || known < position - CAPACITY) {
+        if (end + HEADER - publishedPosition > CAPACITY) {
+            publishedPosition = memory.getLongAcquire(READ_POSITION);
+            if (publishedPosition > position || publishedPosition < position - CAPACITY) {
                 return CORRUPT;
             }
-            if (end + HEADER - known > CAPACITY) {
+            if (end + HEADER - publishedPosition > CAPACITY) {
                 return 0;
             }
         }
@@ -101,8 +104,8 @@ final class Ring {
 
     void consume(int length) {
         position += sizeOf(length);
-        if (position - known >= UNTOLD_BYTES) {
-            known = position;
+        if (position - publishedPosition >= MOST_UNPUBLISHED_BYTES) {
+            publishedPosition = position;
             memory.putLongRelease(READ_POSITION, position);
         }
     }

@@ -161,13 +161,13 @@ final class RingLink extends BaseLink implements Polled {
             } else if (length == Ring.CORRUPT) {
                 fail(CORRUPT);
             } else {
-                hand(held, length);
+                deliverMessage(held, length);
             }
         }
         return messages;
     }
 
-    private void hand(Rings held, int length) {
+    private void deliverMessage(Rings held, int length) {
         reading = true;
         try {
             deliver(held.in.memory, held.in.messageOffset(), length);

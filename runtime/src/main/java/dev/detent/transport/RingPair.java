@@ -4,8 +4,9 @@ import java.nio.ByteBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * One side's hold on the memory of one connection: a few words for its state, then a ring for each direction. All zeros is a
- * fresh offer. No two connections share memory, so a writer that dies inside a ring harms only its own.
+ * One side's hold on the memory of one connection: a few words for its state, then a ring for each direction. Memory
+ * that is all zeros is a fresh offer. No two connections share memory, so a writer that dies inside a ring harms only
+ * its own.
  */
 final class RingPair {
     /** The two sides, as the places of their words in the header. */

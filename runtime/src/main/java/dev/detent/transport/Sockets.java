@@ -29,7 +29,7 @@ final class Sockets implements Polled, Poller.Sleep {
     private static final long ACCEPT_INTERVAL_NS = TimeUnit.MICROSECONDS.toNanos(200);
 
     /** A socket that stays ready and yields nothing, such as a listener out of descriptors, must not cost a core. */
-    private static final int MOST_VAIN_WAKE_UPS = 8;
+    private static final int MOST_EMPTY_WAKE_UPS = 8;
 
     private static final long MILLISECOND_NS = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -53,7 +53,7 @@ final class Sockets implements Polled, Poller.Sleep {
     /** Whether the last sleep ended because a socket was ready. */
     private boolean foundReady;
 
-    private int vainWakeUps;
+    private int emptyWakeUps;
 
     Sockets(Poller poller, Readiness readiness) {
         this.poller = poller;
@@ -106,7 +106,7 @@ final class Sockets implements Polled, Poller.Sleep {
         if (foundReady) {
             foundReady = false;
             int events = select();
-            vainWakeUps = events > 0 ? 0 : vainWakeUps + 1;
+            emptyWakeUps = events > 0 ? 0 : emptyWakeUps + 1;
             return events;
         }
         if (links.size() > DIRECT_LIMIT) {
@@ -157,9 +157,9 @@ final class Sockets implements Polled, Poller.Sleep {
             throw new UncheckedIOException("the selector failed", e);
         }
         if (!foundReady) {
-            vainWakeUps = 0;
+            emptyWakeUps = 0;
         }
-        return vainWakeUps < MOST_VAIN_WAKE_UPS;
+        return emptyWakeUps < MOST_EMPTY_WAKE_UPS;
     }
 
     @Override
