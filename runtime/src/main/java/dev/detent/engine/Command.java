@@ -36,6 +36,9 @@ public final class Command extends Report implements Submission {
 
         Command take();
 
+        boolean hasSpareRun();
+
+        /** There must be a spare one. */
         Run takeRun();
 
         void free(Run run);
@@ -235,7 +238,11 @@ public final class Command extends Report implements Submission {
                 && later.keyKind() == keyKind
                 && (later.deadlineNs() == deadlineNs
                         || isJustAfter(withinLimit(later.deadlineNs()), deadlineNs, admittedNs))
-                && (run == null ? Run.isShortEnough(later.payloadLength()) : run.hasRoomFor(later.payloadLength()));
+                && hasRoomFor(later.payloadLength());
+    }
+
+    private boolean hasRoomFor(int payloadLength) {
+        return run == null ? Run.isShortEnough(payloadLength) && pool().hasSpareRun() : run.hasRoomFor(payloadLength);
     }
 
     /** Takes a command that it {@link #canLead} as its last follower. That starts by the leader's time. */
@@ -287,23 +294,21 @@ public final class Command extends Report implements Submission {
     /** Makes each of its followers a command, right behind it in the queue. Those that ended with it stay as they are. */
     void leaveRun() {
         if (run != null && live) {
-            for (int place = run.span() - 1; place > 0; place--) {
-                promote(place);
-                run.endAt(place);
-            }
+            promoteFrom(1);
             freeRun();
         }
     }
 
     /**
-     * For a plain success: ends its followers with the results that come next. The first that gets none leads the rest.
+     * For a plain success: ends its followers with the results that come next. The first that gets none leads the rest,
+     * if there is a run to spare.
      */
     void succeedWithFollowers(RunReader later) {
         if (run == null) {
             return;
         }
         int place = run.takeResults(later);
-        if (place + 1 < run.span()) {
+        if (place + 1 < run.span() && pool().hasSpareRun()) {
             Run rest = pool().takeRun();
             rest.beginAt(run, place);
             Command heir = promote(place);
@@ -312,9 +317,18 @@ public final class Command extends Report implements Submission {
             for (int at = 1; at < rest.span(); at++) {
                 heir.speakFor(rest, at);
             }
-        } else if (place < run.span()) {
+        } else {
+            promoteFrom(place);
+        }
+        if (place == 1) {
+            freeRun();
+        }
+    }
+
+    private void promoteFrom(int firstPlace) {
+        for (int place = span() - 1; place >= firstPlace; place--) {
             promote(place);
-            run.endAt(place);
+            run().endAt(place);
         }
     }
 

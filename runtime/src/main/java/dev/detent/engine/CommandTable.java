@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * last one freed is the next one taken, so the few in use stay in the cache.
  */
 final class CommandTable implements Command.Pool {
+    /** A short run takes as much memory as a full one, so there are only this many more than the commands could fill. */
+    private static final int SHORT_RUNS = 256;
+
     private final @Nullable Command[] commands;
     private final Deque<Run> freeRuns = new ArrayDeque<>();
 
@@ -19,10 +22,12 @@ final class CommandTable implements Command.Pool {
 
     private long lastTicket;
     private int made;
+    private int spareRuns;
     private int firstFree = Command.NONE;
 
     CommandTable(int capacity) {
         commands = new Command[capacity];
+        spareRuns = capacity / Run.MAX_COMMANDS + SHORT_RUNS;
         byTicket = new int[BitUtil.findNextPositivePowerOfTwo(capacity)];
     }
 
@@ -45,12 +50,19 @@ final class CommandTable implements Command.Pool {
     }
 
     @Override
+    public boolean hasSpareRun() {
+        return spareRuns > 0;
+    }
+
+    @Override
     public Run takeRun() {
+        spareRuns--;
         return freeRuns.isEmpty() ? new Run() : freeRuns.pop();
     }
 
     @Override
     public void free(Run run) {
+        spareRuns++;
         freeRuns.push(run);
     }
 

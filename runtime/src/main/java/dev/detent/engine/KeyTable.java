@@ -229,13 +229,13 @@ final class KeyTable {
         if (journal.ledger().window() != remembered) {
             recorder.windowSized(remembered);
         }
-        newestHigh = command.keyHigh();
-        newestLow = command.keyLow();
-        hold(command, newRecord(command.hasTimedKey(), newestHigh, newestLow));
+        hold(command, newRecord(command.hasTimedKey(), command.keyHigh(), command.keyLow()));
         return true;
     }
 
     private HostKey newRecord(boolean timed, long high, long low) {
+        newestHigh = high;
+        newestLow = low;
         if (timed) {
             texts.add(high, low);
         }

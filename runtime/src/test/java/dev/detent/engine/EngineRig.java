@@ -71,8 +71,9 @@ final class EngineRig {
         LineContext host = new LineContext(
                 1, settings, null, clock, new Counters(), new SplittableRandom(1), Lease.PERMANENT, null);
         HostJournal journal = new HostJournal(host, disk, Origin.NEW, ledger);
-        context = new EngineContext(
-                1, settings, clock, host.counters(), host.random(), journal, new Timers(), new CommandTable(512));
+        CommandTable commands = new CommandTable(settings.liveCommands());
+        context =
+                new EngineContext(1, settings, clock, host.counters(), host.random(), journal, new Timers(), commands);
         journal.recorder().deviceNamed(0, "pump", "local:pump");
         device = ledger.devices().get(0);
         journal.recorder().streamNamed(0, device, StreamKind.ORDERED, "doses");

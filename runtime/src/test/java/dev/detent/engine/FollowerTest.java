@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.management.ThreadMXBean;
 import dev.detent.api.Operation;
 import dev.detent.engine.EngineRig.Execute;
 import dev.detent.ledger.HostKey;
@@ -14,11 +15,13 @@ import dev.detent.protocol.Answer;
 import dev.detent.run.RunReader;
 import dev.detent.run.RunWriter;
 import dev.detent.wire.Verdict;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** A run is only a shorter way to hold its commands' state, so nothing that happens may show whether there was one. */
@@ -72,6 +75,77 @@ class FollowerTest {
         assertFalse(follows(rig, session, 1));
     }
 
+    @Test
+    void forgettingAheadKeepsTheFloorBelowTheNewestFollower() {
+        EngineRig rig = new EngineRig(settings -> settings.keysPerStream(32));
+        StreamSession session = rig.newStreamSession();
+        for (long key = 1001; key <= 1032; key++) {
+            Command command = rig.command(DOSE, key, SECOND);
+            session.accept(command);
+            session.finishArrivals();
+            session.cancel(command, false);
+            rig.returnOldestOutcome(true);
+            rig.outcomes.catchUp();
+        }
+        session.accept(rig.command(DOSE, 1033, SECOND));
+        assertTrue(follows(rig, session, 1));
+        session.finishArrivals();
+
+        session.keys().forgetAhead();
+
+        assertFalse(session.keys().isForgotten(0, 2));
+    }
+
+    @Test
+    void commandsThatArriveInPairsDoNotEachCostHalfARun() {
+        EngineRig rig = new EngineRig(settings -> settings.keysPerStream(8192));
+        StreamSession session = rig.newStreamSession();
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (long key = 1; key <= 4096; key += 2) {
+            follows(rig, session, key);
+            follows(rig, session, key + 1);
+            session.finishArrivals();
+        }
+        long each = (threads.getCurrentThreadAllocatedBytes() - before) / 4096;
+        assertTrue(each < 3000, each + " bytes a command");
+    }
+
+    @Test
+    void anOutcomeThatWaitsAloneForTheApplicationHoldsNoRun() {
+        EngineRig rig = new EngineRig(settings -> settings);
+        StreamSession session = rig.newStreamSession();
+        leaveSpareRuns(rig, 2);
+        rig.connect(256, 4096);
+        LongStream.rangeClosed(1, 8).forEach(key -> follows(rig, session, key));
+        session.finishArrivals();
+        rig.flush();
+        session.send();
+
+        for (Execute request : rig.line.executes) {
+            Answer answer = new Answer();
+            answer.requestId = request.requestId();
+            answer.tag = Tags.ofRun(0);
+            answer.verdict = Verdict.DONE;
+            answer.taken = 8;
+            answer.answered = request.position();
+            session.onAnswer(null, answer);
+        }
+
+        assertEquals(8, rig.heldOutcomes());
+        follows(rig, session, 9);
+        assertTrue(follows(rig, session, 10));
+    }
+
+    private static void leaveSpareRuns(EngineRig rig, int spare) {
+        CommandTable commands = rig.context.commands();
+        List<Run> taken = new ArrayList<>();
+        while (commands.hasSpareRun()) {
+            taken.add(commands.takeRun());
+        }
+        taken.subList(0, spare).forEach(commands::free);
+    }
+
     private static boolean follows(EngineRig rig, StreamSession session, long key) {
         return rig.submit(session, DOSE, key, SECOND, true);
     }
@@ -90,6 +164,9 @@ class FollowerTest {
         Stream(int seed, boolean mayFollow) {
             this.mayFollow = mayFollow;
             random = new SplittableRandom(seed);
+            if (mayFollow && seed % 4 == 0) {
+                leaveSpareRuns(rig, 1 + seed % 3);
+            }
             connect();
         }
 
