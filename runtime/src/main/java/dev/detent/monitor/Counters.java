@@ -4,6 +4,7 @@ import dev.detent.api.DeviceState;
 import dev.detent.api.Reason;
 import dev.detent.health.Counter;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Supplier;
 
@@ -47,6 +48,7 @@ public final class Counters {
     private final AtomicLongArray values = new AtomicLongArray(PADDING + COUNTERS + PADDING);
     private final AtomicLongArray failures = new AtomicLongArray(REASONS);
     private final AtomicLongArray refusals = new AtomicLongArray(REASONS);
+    private final AtomicInteger reasonsSeen = new AtomicInteger();
 
     public void increment(Counter counter) {
         add(counter, 1);
@@ -70,12 +72,23 @@ public final class Counters {
 
     /** A command ended without a result. */
     public void onFailure(Reason reason) {
-        failures.setOpaque(reason.ordinal(), failures.getPlain(reason.ordinal()) + 1);
+        long before = failures.getPlain(reason.ordinal());
+        failures.setOpaque(reason.ordinal(), before + 1);
+        if (before == 0) {
+            reasonsSeen.incrementAndGet();
+        }
     }
 
     /** For any thread. */
     public void onRefusal(Reason reason) {
-        refusals.incrementAndGet(reason.ordinal());
+        if (refusals.getAndIncrement(reason.ordinal()) == 0) {
+            reasonsSeen.incrementAndGet();
+        }
+    }
+
+    /** How many of the counts of failures and of refusals are above 0. */
+    int reasonsSeen() {
+        return reasonsSeen.get();
     }
 
     long failures(Reason reason) {

@@ -13,9 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
 import org.agrona.CloseHelper;
@@ -37,7 +36,12 @@ final class CountersWriter {
     private final ByteBuffer image;
     private final CountersManager manager;
     private final int removals;
-    private final List<Board.Gauge> shown = new ArrayList<>();
+
+    /** By counter id. The image gives each value a cache line, so a pass compares with these copies instead. */
+    private final LongSupplier[] suppliers;
+
+    private final long[] values;
+    private int shown;
 
     /** The part of the image that the file lacks. */
     private int staleFrom;
@@ -50,6 +54,8 @@ final class CountersWriter {
         image = ByteBuffer.allocateDirect(CountersLayout.HEADER_LENGTH + capacity * CountersLayout.RECORD_LENGTH);
         new UnsafeBuffer(image).putLong(0, CountersLayout.MAGIC, ByteOrder.LITTLE_ENDIAN);
         manager = new CountersManager(CountersLayout.metadata(image), CountersLayout.values(image), US_ASCII);
+        suppliers = new LongSupplier[capacity];
+        values = new long[capacity];
         staleTo = image.capacity();
     }
 
@@ -99,19 +105,20 @@ final class CountersWriter {
 
     private void update(Board board) {
         int room = board.removals() == removals ? Math.min(board.gauges.size(), manager.capacity()) : 0;
-        for (int id = shown.size(); id < room; id++) {
+        for (int id = shown; id < room; id++) {
             Board.Gauge gauge = board.gauges.get(id);
             manager.allocate(
                     gauge.metric().toString(),
                     gauge.metric().cumulative() ? CountersLayout.CUMULATIVE : CountersLayout.GAUGE);
-            shown.add(gauge);
+            suppliers[shown++] = gauge.value();
             markStale(
                     CountersLayout.metadataStart(image) + CountersReader.metaDataOffset(id),
                     CountersReader.METADATA_LENGTH);
         }
-        for (int id = 0; id < shown.size(); id++) {
-            long value = shown.get(id).value().getAsLong();
-            if (manager.getCounterValue(id) != value) {
+        for (int id = 0; id < shown; id++) {
+            long value = suppliers[id].getAsLong();
+            if (values[id] != value) {
+                values[id] = value;
                 manager.setCounterValue(id, value);
                 markStale(CountersLayout.HEADER_LENGTH + CountersReader.counterOffset(id), Long.BYTES);
             }

@@ -1,5 +1,6 @@
 package dev.detent.monitor;
 
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.SingleWriterRecorder;
@@ -10,11 +11,19 @@ import org.jspecify.annotations.Nullable;
  * at the first value, with their whole range, so that no later value allocates.
  */
 public final class Latencies {
+    static final List<String> PERCENTILES = List.of("50", "90", "99", "99.9", "99.99", "100");
+
     private static final long FINEST_NS = 64;
     private static final long LONGEST_NS = TimeUnit.HOURS.toNanos(1);
     private static final int DIGITS = 2;
     private static final long WINDOW_NS = TimeUnit.SECONDS.toNanos(30);
 
+    private static final long REFRESH_NS = TimeUnit.SECONDS.toNanos(1);
+    private static final double[] RANKS =
+            PERCENTILES.stream().mapToDouble(Double::parseDouble).toArray();
+
+    private final long[] percentilesNs = new long[RANKS.length];
+    private long refreshAtNs = Long.MIN_VALUE;
     private volatile @Nullable SingleWriterRecorder recorder;
     private @Nullable Windows windows;
 
@@ -32,22 +41,34 @@ public final class Latencies {
         current.recordValueWithCount(Math.min(elapsedNs, LONGEST_NS), count);
     }
 
-    /** Takes what was recorded since the last call, and drops what has grown old. */
-    void refresh(long nowNs) {
-        SingleWriterRecorder current = recorder;
-        if (current != null) {
-            if (windows == null) {
-                windows = new Windows(nowNs);
-            }
-            windows.refresh(current, nowNs);
+    /** Going through the histograms costs as much as all the rest of a monitor's pass, so most passes leave it out. */
+    void refreshIfDue(long nowNs) {
+        if (nowNs >= refreshAtNs) {
+            refresh(nowNs);
         }
     }
 
-    /** As of the last {@link #refresh}, or 0 if there are no values. */
-    long atPercentile(double percentile) {
-        return windows == null || windows.recent.getTotalCount() == 0
-                ? 0
-                : windows.recent.getValueAtPercentile(percentile);
+    /** Takes what was recorded since the last call, and drops what has grown old. */
+    void refresh(long nowNs) {
+        SingleWriterRecorder current = recorder;
+        if (current == null) {
+            return;
+        }
+        if (windows == null) {
+            windows = new Windows(nowNs);
+        }
+        refreshAtNs = nowNs + REFRESH_NS;
+        if (windows.refresh(current, nowNs)) {
+            Histogram recent = windows.recent;
+            for (int i = 0; i < RANKS.length; i++) {
+                percentilesNs[i] = recent.getTotalCount() == 0 ? 0 : recent.getValueAtPercentile(RANKS[i]);
+            }
+        }
+    }
+
+    /** The value at one of the {@link #PERCENTILES}, by its index, as of the last refresh. It is 0 if there are no values. */
+    long percentileNs(int index) {
+        return percentilesNs[index];
     }
 
     private static final class Windows {
@@ -63,17 +84,21 @@ public final class Latencies {
             newestSinceNs = nowNs;
         }
 
-        void refresh(SingleWriterRecorder recorder, long nowNs) {
+        /** Returns whether {@link #recent} may have changed. */
+        boolean refresh(SingleWriterRecorder recorder, long nowNs) {
             interval = recorder.getIntervalHistogram(interval);
-            if (interval.getTotalCount() > 0) {
+            boolean grew = interval.getTotalCount() > 0;
+            if (grew) {
                 newest.add(interval);
                 recent.add(interval);
             }
-            if (nowNs - newestSinceNs >= WINDOW_NS) {
-                newestSinceNs = nowNs;
+            boolean ended = nowNs - newestSinceNs >= WINDOW_NS;
+            if (ended) {
+                newestSinceNs = nowNs - (nowNs - newestSinceNs) % WINDOW_NS;
                 newest.copyInto(recent);
                 newest.reset();
             }
+            return grew || ended;
         }
     }
 }

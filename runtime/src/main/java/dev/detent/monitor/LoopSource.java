@@ -4,14 +4,11 @@ import dev.detent.health.Counter;
 import dev.detent.health.Stage;
 import dev.detent.log.Side;
 import dev.detent.wal.Journal;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** What hosts and devices both show: their counters and latencies, and whether their loop and journal are moving. */
 public final class LoopSource implements Board.Source {
-    private static final List<String> PERCENTILES = List.of("50", "90", "99", "99.9", "99.99", "100");
-
     private final Side side;
     private final Counters counters;
     private final Journal journal;
@@ -35,7 +32,7 @@ public final class LoopSource implements Board.Source {
             shown = true;
             show(board);
         }
-        counters.latencies.refresh(nowNs);
+        counters.latencies.refreshIfDue(nowNs);
         boolean busy = oughtToTurn.getAsBoolean();
         board.waiting(Stage.ENGINE, turns.sample(counters.get(Counter.TURNS), busy, nowNs));
         long flushed = journal.flushedSequence();
@@ -51,9 +48,9 @@ public final class LoopSource implements Board.Source {
         }
         board.counter("journal_written", Map.of(), counters.written::get);
         board.counter("journal_flushed", Map.of(), journal::flushedSequence);
-        for (String percentile : PERCENTILES) {
-            double rank = Double.parseDouble(percentile);
-            board.gauge("latency_ns", Map.of("percentile", percentile), () -> counters.latencies.atPercentile(rank));
+        for (String percentile : Latencies.PERCENTILES) {
+            int index = Latencies.PERCENTILES.indexOf(percentile);
+            board.gauge("latency_ns", Map.of("percentile", percentile), () -> counters.latencies.percentileNs(index));
         }
     }
 

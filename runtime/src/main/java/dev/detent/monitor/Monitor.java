@@ -102,7 +102,7 @@ public final class Monitor implements AutoCloseable {
 
     public synchronized Health health() {
         if (!closed) {
-            sample();
+            counters.latencies.refresh(sample());
         }
         return board.read();
     }
@@ -149,6 +149,7 @@ public final class Monitor implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             long nowNs = sample();
+            counters.latencies.refresh(nowNs);
             closed = true;
             publish(nowNs);
             closeFile();

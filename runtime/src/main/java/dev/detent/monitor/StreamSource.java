@@ -58,7 +58,9 @@ public final class StreamSource implements Board.Source {
             totalsShown = true;
             showTotals(board);
         }
-        showNewReasons(board);
+        if (counters.reasonsSeen() > refusalsShown.size() + failuresShown.size()) {
+            showNewReasons(board);
+        }
         while (devices.size() < counters.devices.size()) {
             DeviceView view = new DeviceView(counters.devices.get(devices.size()));
             inState[view.state().ordinal()]++;

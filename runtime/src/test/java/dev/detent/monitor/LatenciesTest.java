@@ -14,8 +14,8 @@ class LatenciesTest {
         latencies.record(5_000_000);
         latencies.record(5_000_000);
         latencies.refresh(0);
-        assertEquals(100_000, (double) latencies.atPercentile(98), 1000);
-        assertEquals(5_000_000, (double) latencies.atPercentile(99), 50_000);
+        assertEquals(100_000, (double) at("90"), 1000);
+        assertEquals(5_000_000, (double) at("99"), 50_000);
     }
 
     @Test
@@ -25,10 +25,26 @@ class LatenciesTest {
         latencies.refresh(SECONDS.toNanos(30));
         latencies.record(100_000);
         latencies.refresh(SECONDS.toNanos(59));
-        assertEquals(5_000_000, (double) latencies.atPercentile(100), 50_000);
+        assertEquals(5_000_000, (double) at("100"), 50_000);
         latencies.refresh(SECONDS.toNanos(60));
-        assertEquals(100_000, (double) latencies.atPercentile(100), 1000);
+        assertEquals(100_000, (double) at("100"), 1000);
         latencies.refresh(SECONDS.toNanos(90));
-        assertEquals(0, latencies.atPercentile(100));
+        assertEquals(0, at("100"));
+    }
+
+    @Test
+    void theFirstValueShowsAtOnceAndLaterOnesWithinASecond() {
+        latencies.refreshIfDue(0);
+        latencies.record(100_000);
+        latencies.refreshIfDue(1);
+        latencies.record(5_000_000);
+        latencies.refreshIfDue(SECONDS.toNanos(1));
+        assertEquals(100_000, (double) at("100"), 1000);
+        latencies.refreshIfDue(SECONDS.toNanos(1) + 1);
+        assertEquals(5_000_000, (double) at("100"), 50_000);
+    }
+
+    private long at(String percentile) {
+        return latencies.percentileNs(Latencies.PERCENTILES.indexOf(percentile));
     }
 }
