@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.detent.chronicle.ChronicleStore;
+import dev.detent.files.Drafts;
 import dev.detent.store.Mailbox;
 import dev.detent.store.Store;
 import java.io.File;
@@ -163,9 +164,10 @@ final class FolderMailbox implements Mailbox {
 
     private void write(Path file, String text) throws IOException {
         Path draft = Path.of(file + ".draft");
-        Files.write(draft, text.getBytes(UTF_8), StandardOpenOption.CREATE_NEW);
-        ChronicleStore.at(journal).handOver(draft);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        Drafts.publish(draft, file, () -> {
+            Files.write(draft, text.getBytes(UTF_8), StandardOpenOption.CREATE_NEW);
+            ChronicleStore.at(journal).handOver(draft);
+        });
     }
 
     private static String read(Path file, int maxBytes) throws IOException {

@@ -22,7 +22,7 @@ class LayersTest {
     private static final List<String> LAYERS = Stream.of(
                     "bytes wire record run frame pdu modbus",
                     "log store wal chronicle",
-                    "limits api link driver handler counters health monitor hotpath window ledger protocol fieldbus engine endpoint transport client inspect ",
+                    "limits files api link driver handler counters health monitor hotpath window ledger protocol fieldbus engine endpoint transport client inspect ",
                     "world device injection check scenario kit matrix conform",
                     "http",
                     "mqtt",

@@ -5,13 +5,12 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.detent.counters.CountersLayout;
+import dev.detent.files.Drafts;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -72,12 +71,10 @@ final class CountersWriter {
                 board.removals());
         try {
             file.update(board);
-            file.writeStale();
-            Files.move(draft, folder.resolve(CountersLayout.NAME), StandardCopyOption.ATOMIC_MOVE);
+            Drafts.publish(draft, folder.resolve(CountersLayout.NAME), file::writeStale);
             return file;
         } catch (IOException e) {
             file.close();
-            Files.deleteIfExists(draft);
             throw e;
         }
     }
