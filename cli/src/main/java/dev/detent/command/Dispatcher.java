@@ -23,6 +23,9 @@ final class Dispatcher {
     /** How long live commands get to finish after a request to stop. */
     private static final long GRACE_NS = TimeUnit.SECONDS.toNanos(1);
 
+    /** While no command is live, this is how late a resolution or a request to stop may be noticed. */
+    private static final long LONGEST_SLEEP_NS = TimeUnit.MILLISECONDS.toNanos(50);
+
     record Policy(Duration deadline, boolean keepGoing, int inFlight) {}
 
     /** How a run ended: whether every command was submitted, which was the last, and what bad input stopped it. */
@@ -66,6 +69,9 @@ final class Dispatcher {
 
     Ending run(CommandSource commands) {
         while (!byTicket.isEmpty() || (wantsMore() && !commands.isExhausted())) {
+            if (byTicket.isEmpty()) {
+                commands.await(LONGEST_SLEEP_NS);
+            }
             int work = streams.pollResolutions(news) + submit(commands);
             work += detent.poll(result -> report(byTicket.remove(result.ticket()), result));
             if (stopping && detent.nowNs() - stopAtNs >= 0) {

@@ -134,10 +134,12 @@ final class SendCommand extends Subcommand {
                     ? Limits.check("--times", times, 1, Integer.MAX_VALUE)
                     : every == null ? 1 : Long.MAX_VALUE;
             return send(
-                    policy, List.of(only), () -> new CommandSource(only, every == null ? Duration.ZERO : every, count));
+                    policy,
+                    List.of(only),
+                    () -> new RepeatedCommand(only, every == null ? Duration.ZERO : every, count));
         }
         BatchFile lines = new BatchFile(batch, console().in(), operations(otherOperations), declared());
-        return send(policy, lines.check(), () -> new CommandSource(lines.open()));
+        return send(policy, lines.check(), () -> new BatchCommands(lines.open()));
     }
 
     /** The samples, one for each stream, are checked against the journal before anything is sent. */
