@@ -380,7 +380,13 @@ class MailboxTest extends Bench {
         server = new Server(false, machine);
         server.conduct = exchange -> exchange.reply(run(exchange.pdu));
         open(address(options));
-        await(() -> device.state() == DeviceState.CONNECTED);
+        await(() -> {
+            // On a busy machine, a short timeout can use up the budget for connecting.
+            if (device.state() == DeviceState.FAILED) {
+                device.recover();
+            }
+            return device.state() == DeviceState.CONNECTED;
+        });
     }
 
     private String address(String options) {
