@@ -86,7 +86,7 @@ final class DeviceCommand extends Subcommand {
                     + " May be repeated.")
     List<String> faultSpecs = new ArrayList<>();
 
-    @Option(names = "--seed", paramLabel = "N", description = "Makes the faults' dice fall the same way each run.")
+    @Option(names = "--seed", paramLabel = "N", description = "Makes the faults' random choices the same each run.")
     long seed = System.nanoTime();
 
     @Mixin

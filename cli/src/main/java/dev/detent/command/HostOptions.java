@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 
 /** The options of a command that talks to one device, and the opening of both. Close it after the host. */
 final class HostOptions implements AutoCloseable {
-    /** The commands wait for their own outcomes. What is left at the end is only background questions. */
+    /** The commands wait for their own outcomes. What is left at the end is only status queries in the background. */
     private static final Duration CLOSE_WITHIN = Duration.ofMillis(50);
 
     private static final Duration GLANCE = Duration.ofMillis(50);

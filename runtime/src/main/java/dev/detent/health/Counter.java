@@ -26,11 +26,11 @@ public enum Counter {
     REQUESTS,
     /** Commands sent again. */
     RESENDS,
-    /** Questions about a command. */
+    /** Status queries about a command. */
     QUESTIONS,
-    /** Questions put off because too many went unanswered. */
+    /** Status queries that were put off because too many went unanswered. */
     ALLOWANCE_WAITS,
-    /** Connections made: on a host, greetings answered. */
+    /** Connections made: on a host, handshakes that were answered. */
     CONNECTS,
     /** Connections lost, or not made. */
     DISCONNECTS,
@@ -52,7 +52,7 @@ public enum Counter {
     DUPLICATE_REPLY,
     /** Requests dropped: a later one came first. */
     FENCED,
-    /** Runs of bytes that were no sound frame. */
+    /** Runs of bytes that were not a valid frame. */
     CORRUPT_FRAMES,
     /** Frames over the size limit. */
     OVERSIZED_FRAMES,

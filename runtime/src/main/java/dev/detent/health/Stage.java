@@ -11,7 +11,7 @@ public enum Stage {
     RECOVERY("recovery has given up until recover() is called"),
     IDENTITY("another device answers at its address"),
     OWNERSHIP("another host has taken the stream"),
-    WINDOW("unknowns or untaken news fill the key window"),
+    WINDOW("the key window is full of unknowns, or of resolutions that nobody has taken"),
     CONNECTION("the device cannot be reached"),
     OPERATION("the device is connected but does not finish");
 
@@ -25,7 +25,6 @@ public enum Stage {
         return meaning;
     }
 
-    /** Whether it is a stall as soon as it is seen, because waiting cannot end it. */
     /** Whether so long a wait in this stage is a stall. Where only a person can help, any wait is. */
     public boolean exceeds(long waitedNs, long limitNs) {
         return waitedNs > 0

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 
 /** The metrics that a monitor shows. Only adding and removing them allocates. */
 public final class Board {
-    /** Past this many, a new stall is shown without saying whose it is. */
+    /** Past this many, a new stall is shown without its device, stream and operation. */
     private static final int MAX_NAMED_STALLS = 4096;
 
     /** Up to this many, waits that have ended keep their metrics, at 0. */

@@ -52,7 +52,7 @@ final class DeviceView {
         return waits;
     }
 
-    /** Whether there is more to say of it than whether it is there. */
+    /** Whether it needs attention. Merely being disconnected does not count. */
     boolean isTroubled() {
         return waits || unknowns > 0 || (state != DeviceState.CONNECTED && state != DeviceState.DISCONNECTED);
     }

@@ -17,7 +17,7 @@ public final class DeviceVitals {
     final Supplier<DeviceState> state;
     final Supplier<String> trouble;
 
-    /** What answers in its place, or nothing. */
+    /** The other device that answers at its address, or the empty string. */
     final Supplier<String> impostor;
 
     DeviceVitals(String name, Supplier<DeviceState> state, Supplier<String> trouble, Supplier<String> impostor) {

@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
  */
 @SuppressWarnings("EnumOrdinal") // The index never leaves this class.
 public final class StreamSource implements Board.Source {
-    /** Of a fleet's devices that are neither listed nor keep work waiting, so many are looked at in one sample. */
+    /** Devices that are not listed and keep no work waiting take turns, this many in each sample. */
     static final int DEVICES_PER_SAMPLE = 500;
 
     private static final Reason[] REASONS = Reason.values();

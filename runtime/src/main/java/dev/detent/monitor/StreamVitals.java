@@ -22,7 +22,7 @@ public final class StreamVitals {
     /** Another host has used the stream since this one connected (R2). */
     public volatile boolean taken;
 
-    /** Unknowns or news that nobody has taken keep new keys out of the window. */
+    /** Unknowns, or resolutions that nobody has taken, keep new keys out of the window. */
     public volatile boolean windowFull;
 
     final String name;

@@ -21,7 +21,7 @@ public final class TurnClock extends Padding {
     private long utcLeadNs;
     private long countedLeadNs;
 
-    /** With the fields above, the line after {@link #nowNs}. */
+    /** With the fields above, these fill the cache line after {@link #nowNs}, so that no other object shares it. */
     @SuppressWarnings("unused")
     private long p1, p2;
 

@@ -4,7 +4,7 @@ import dev.detent.Detent;
 
 /**
  * This process has come to own the journal, and the devices in the properties are open. Open any others here, because
- * each term has a new host. {@link DetentHost} hands the host out once the listeners have returned. One that throws stops
- * the host for good.
+ * each term has a new host. {@link DetentHost} already hands the host out, so other threads may use it while the
+ * listeners run. A listener that throws stops the host for good.
  */
 public record HostOpenedEvent(Detent host) {}
