@@ -477,7 +477,8 @@ final class HostReplayer extends Replayer {
         if (recorded == null) {
             // It is live. Only if its host is known to be dead does "not sent yet" mean "never sent".
             boolean dead = cursor.isWriterGone();
-            Abandonment end = Abandonment.of(key, hasOpenGap(ledger.streams().get(stream.index())));
+            Abandonment end =
+                    Abandonment.of(key, ledger.hasGapIn(ledger.streams().get(stream.index()), cursor.epoch()));
             recorded = dead ? end.outcome() : Outcome.UNKNOWN;
             reason = dead ? end.reason() : Reason.KEY_IN_FLIGHT;
             reason = cursor.hasPassedGapSince(key) ? Reason.JOURNAL_GAP : reason;
@@ -517,14 +518,8 @@ final class HostReplayer extends Replayer {
         } else if (cursor.ending() != null && stream.holdsText()) {
             // The index is as of now, so it says nothing of an earlier point at which the replay was stopped.
             IndexedKey.find(store, ledger, stream, key)
-                    .ifPresent(
-                            indexed -> history.onFoundInIndex(indexed, cursor.mayLackRecords() || hasOpenGap(stream)));
+                    .ifPresent(indexed -> history.onFoundInIndex(
+                            indexed, cursor.mayLackRecords() || ledger.hasGapIn(stream, cursor.epoch())));
         }
-    }
-
-    /** Whether the stream has a gap that nobody has acknowledged. */
-    private boolean hasOpenGap(HostStream stream) {
-        return ledger.acceptedEpoch() != ledger.epoch()
-                || stream.device().known().isShared(stream.name());
     }
 }

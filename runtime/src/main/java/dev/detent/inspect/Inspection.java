@@ -229,8 +229,7 @@ public final class Inspection {
         if (journal.side() == Side.DEVICE) {
             return new DeviceReplayer(journal, new DeviceLedger(), watched, keys, damageListener);
         }
-        HostLedger ledger = watched.isEmpty() ? HostLedger.withoutFingerprints() : new HostLedger();
-        return new HostReplayer(journal, ledger, watched, keys, damageListener);
+        return new HostReplayer(journal, HostLedger.forReplay(!watched.isEmpty()), watched, keys, damageListener);
     }
 
     private long flushedSequence() {

@@ -6,8 +6,6 @@ import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.hotpath.ByteCopy;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -153,11 +151,11 @@ public final class KeyOutcome implements Result {
         if (longResult != null) {
             return new UnsafeBuffer(longResult);
         }
-        byte[] word = ByteBuffer.allocate(Long.BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putLong(shortResult)
-                .array();
-        return new UnsafeBuffer(Arrays.copyOf(word, resultLength));
+        byte[] bytes = new byte[resultLength];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = (byte) (shortResult >>> (Byte.SIZE * i));
+        }
+        return new UnsafeBuffer(bytes);
     }
 
     @Override

@@ -26,7 +26,7 @@ public final class Gaps {
 
     /** Whether the journal may have lost records. */
     public boolean inJournal() {
-        return ledger.acceptedEpoch() != journal.epoch();
+        return ledger.hasGap(journal.epoch());
     }
 
     /** Whether that has been so at any time since this process started, even if it is acknowledged by now. */
@@ -35,7 +35,7 @@ public final class Gaps {
     }
 
     public boolean in(HostStream stream) {
-        return inJournal() || stream.device().known().isShared(stream.name());
+        return ledger.hasGapIn(stream, journal.epoch());
     }
 
     /** Whether the stream has a gap, or has had another journal's keys at any time. */

@@ -1,5 +1,7 @@
 package dev.detent.ledger;
 
+import dev.detent.record.BudgetsDecoder;
+import dev.detent.record.Switch;
 import dev.detent.window.KeyWindow;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,17 +15,55 @@ public final class HostDevice {
 
     private final String name;
     private final KnownDevice known = new KnownDevice(this);
-    final List<HostStream> streams = new ArrayList<>();
-    int index;
-    String address = "";
-    boolean halted;
-    boolean retired;
-    Spending resets = Spending.NONE;
-    boolean owesSystemAction;
+    private final List<HostStream> streams = new ArrayList<>();
+    private int index;
+    private String address = "";
+    private boolean halted;
+    private boolean retired;
+    private Spending resets = Spending.NONE;
+    private boolean owesSystemAction;
 
     HostDevice(int index, String name) {
         this.index = index;
         this.name = name;
+    }
+
+    /** Applies a DeviceNamed record, which also brings back a device that was retired. */
+    void onNamed(String newAddress) {
+        address = newAddress;
+        retired = false;
+    }
+
+    void onRetired() {
+        retired = true;
+    }
+
+    void onHalted(boolean latch) {
+        halted = latch;
+    }
+
+    void apply(BudgetsDecoder record) {
+        resets = new Spending(record.resets(), record.resetsEarnedBack() == Switch.ON);
+        owesSystemAction = record.owesSystemAction() == Switch.ON;
+    }
+
+    void add(HostStream stream) {
+        streams.add(stream);
+    }
+
+    /** For a device that had {@link #NO_INDEX}. */
+    void setIndex(int newIndex) {
+        index = newIndex;
+    }
+
+    void checkpoint(HostRecorder out, Spending systemActions) {
+        out.deviceNamed(index, name, address);
+        if (retired) {
+            out.deviceRetired(this);
+        }
+        out.halted(index, halted);
+        out.budgets(this, resets, systemActions, owesSystemAction);
+        known.checkpoint(out);
     }
 
     public int index() {

@@ -4,7 +4,11 @@ import dev.detent.api.Key;
 import dev.detent.api.Outcome;
 import dev.detent.api.Reason;
 import dev.detent.hotpath.ByteCopy;
+import dev.detent.record.IndexEntryDecoder;
+import dev.detent.record.KeyFlagsDecoder;
+import dev.detent.record.KeyStateDecoder;
 import dev.detent.record.NewsFlagsDecoder;
+import dev.detent.record.Switch;
 import dev.detent.window.KeyedRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -29,28 +33,27 @@ public final class HostKey extends KeyedRecord {
     /** The outcome's code while a submission is live. */
     static final short LIVE = 0;
 
-    long fingerprint;
-    long memoryId;
-    long startWithinNs;
-    long version;
-    int operation;
-    int status;
-    int attempts;
+    private long fingerprint;
+    private long memoryId;
+    private long startWithinNs;
+    private long version;
+    private int operation;
+    private int status;
+    private int attempts;
 
     /** Codes, because storing a reference costs a garbage collector's barrier. */
     private short outcome;
 
     private short reason = Reason.KEY_IN_FLIGHT.code();
-    boolean once;
-    boolean listed;
-    boolean resolvable;
-    boolean undelivered;
-    boolean overruled;
+    private boolean once;
+    private boolean listed;
+    private boolean resolvable;
+    private boolean undelivered;
+    private boolean overruled;
     private boolean duplicate;
 
     /** Whoever takes a text key's record out of its window clears this, which saves all other keys the work. */
-    @Nullable
-    Key textKey;
+    private @Nullable Key textKey;
 
     private int speaker;
     private int joiners;
@@ -61,9 +64,30 @@ public final class HostKey extends KeyedRecord {
 
     HostKey() {}
 
-    static HostKey detached() {
+    /** The state of a text key as the index has it, all but its result. It is in no window. */
+    static HostKey indexed(IndexEntryDecoder entry) {
+        HostKey key = detached(Outcome.ofCode(entry.outcome()), Reason.ofCode(entry.reason()), entry.status());
+        key.fingerprint = entry.fingerprint();
+        key.attempts = entry.attempts();
+        key.once = entry.flags().once();
+        key.overruled = entry.flags().overruled();
+        // The device has long been free to forget it.
+        key.memoryId = entry.inDoubt() == Switch.ON ? UNRECORDED : NOT_IN_DOUBT;
+        return key;
+    }
+
+    /** The state of a text key of which nothing is known but that a gap may hide it. It is in no window. */
+    static HostKey hiddenByGap() {
+        HostKey key = detached(Outcome.UNKNOWN, Reason.JOURNAL_GAP, 0);
+        key.fingerprint = LOST_FINGERPRINT;
+        key.once = true;
+        return key;
+    }
+
+    private static HostKey detached(Outcome outcome, Reason reason, int status) {
         HostKey key = new HostKey();
         key.reset();
+        key.announce(outcome.code(), reason.code(), status);
         return key;
     }
 
@@ -142,8 +166,50 @@ public final class HostKey extends KeyedRecord {
         undelivered &= !delivered;
     }
 
-    /** Replaces the key's news. */
-    void announce(short newOutcome, short newReason, int newStatus) {
+    /** Applies a Delivered record, or one entry of a run of them. */
+    void deliver() {
+        undelivered = false;
+    }
+
+    /** Applies a Finding record. */
+    void takeFinding(Outcome finding) {
+        memoryId = NOT_IN_DOUBT;
+        listed = false;
+        resolvable = false;
+        overruled = finding == Outcome.NOT_EXECUTED;
+        announce(finding.code(), Reason.OPERATOR.code(), 0);
+    }
+
+    /** Applies a KeyState record, all but its result. */
+    void restore(KeyStateDecoder record) {
+        short code = record.outcome() == LIVE
+                ? LIVE
+                : Outcome.ofCode(record.outcome()).code();
+        announce(code, Reason.ofCode(record.reason()).code(), record.status());
+        fingerprint = record.fingerprint();
+        memoryId = record.memoryId();
+        startWithinNs = record.startWithinNs();
+        attempts = record.attempts();
+        operation = record.operation();
+        KeyFlagsDecoder flags = record.flags();
+        once = flags.once();
+        listed = flags.listed();
+        resolvable = flags.resolvable();
+        undelivered = flags.undelivered();
+        overruled = flags.overruled();
+    }
+
+    /** For a key that has no operation's index: one that comes from the index of text keys, or whose intent is lost. */
+    void setOperation(int index) {
+        operation = index;
+    }
+
+    void setTextKey(@Nullable Key key) {
+        textKey = key;
+    }
+
+    /** Replaces the key's outcome with one that the application has yet to take. */
+    private void announce(short newOutcome, short newReason, int newStatus) {
         outcome = newOutcome;
         reason = newReason;
         status = newStatus;

@@ -22,7 +22,6 @@ import dev.detent.record.ForgotDecoder;
 import dev.detent.record.GapFoundDecoder;
 import dev.detent.record.IntentDecoder;
 import dev.detent.record.IntentsDecoder;
-import dev.detent.record.KeyFlagsDecoder;
 import dev.detent.record.KeyStateDecoder;
 import dev.detent.record.KeysPassedDecoder;
 import dev.detent.record.RecipeGateDecoder;
@@ -63,7 +62,7 @@ public final class HostLedger extends BaseLedger {
     private final KeyStateDecoder keyState = new KeyStateDecoder();
     private final List<HostDevice> devices = new ArrayList<>();
     private final List<HostStream> streams = new ArrayList<>();
-    private final TextRecords texts = new TextRecords(this::stream);
+    private final TextRecords texts;
     private final DeviceLookup lookup = new DeviceLookup();
     private final CheckpointOutput checkpointOutput = new CheckpointOutput();
     private final HostRecorder checkpointRecorder = new HostRecorder(checkpointOutput);
@@ -80,16 +79,20 @@ public final class HostLedger extends BaseLedger {
     private int runLength;
 
     public HostLedger() {
-        this(true);
+        this(true, true);
     }
 
-    private HostLedger(boolean hashesPayloads) {
+    private HostLedger(boolean hashesPayloads, boolean feedsIndex) {
         this.hashesPayloads = hashesPayloads;
+        texts = new TextRecords(this::stream, feedsIndex);
     }
 
-    /** For a reader that compares no submissions. It saves hashing every payload. */
-    public static HostLedger withoutFingerprints() {
-        return new HostLedger(false);
+    /**
+     * For a reader that sees each key leave its window, and so needs no index entry made of it. Such a ledger must not be
+     * checkpointed. Without fingerprints, it also saves hashing every payload.
+     */
+    public static HostLedger forReplay(boolean withFingerprints) {
+        return new HostLedger(withFingerprints, false);
     }
 
     /** How many keys the Intents or Successes record that was applied last holds. */
@@ -123,6 +126,16 @@ public final class HostLedger extends BaseLedger {
         return acceptedEpoch;
     }
 
+    /** Whether the journal, in this epoch, may have lost records without anybody having acknowledged that. */
+    boolean hasGap(long journalEpoch) {
+        return acceptedEpoch != journalEpoch;
+    }
+
+    /** The same for one stream, which also has a gap once another journal has used it. */
+    public boolean hasGapIn(HostStream stream, long journalEpoch) {
+        return hasGap(journalEpoch) || stream.device().known().isShared(stream.name());
+    }
+
     /** How many keys each stream was last told to remember, or 0 if the journal does not say. */
     public int window() {
         return window;
@@ -142,7 +155,8 @@ public final class HostLedger extends BaseLedger {
             case SettledDecoder.TEMPLATE_ID -> onSettled(settled.wrap(buffer, at, block, version));
             case DeliveredDecoder.TEMPLATE_ID -> onDelivered(delivered.wrap(buffer, at, block, version));
             case ArmedDecoder.TEMPLATE_ID -> onArmed(armed.wrap(buffer, at, block, version));
-            case RecipeGateDecoder.TEMPLATE_ID -> onGate(gate.wrap(buffer, at, block, version));
+            case RecipeGateDecoder.TEMPLATE_ID ->
+                stream(gate.wrap(buffer, at, block, version).stream()).apply(gate);
             case KeyStateDecoder.TEMPLATE_ID -> onKeyState(keyState.wrap(buffer, at, block, version));
             case FindingDecoder.TEMPLATE_ID -> onFinding(new FindingDecoder().wrap(buffer, at, block, version));
             case BudgetsDecoder.TEMPLATE_ID -> onBudgets(new BudgetsDecoder().wrap(buffer, at, block, version));
@@ -152,7 +166,7 @@ public final class HostLedger extends BaseLedger {
                 device(new DeviceRetiredDecoder()
                                 .wrap(buffer, at, block, version)
                                 .device())
-                        .retired = true;
+                        .onRetired();
             case EpochAcceptedDecoder.TEMPLATE_ID ->
                 acceptedEpoch = new EpochAcceptedDecoder()
                         .wrap(buffer, at, block, version)
@@ -220,7 +234,7 @@ public final class HostLedger extends BaseLedger {
         HostStream stream = stream(record.stream());
         RunReader run = entries.wrap(record.buffer(), record.limit());
         while (run.next()) {
-            key(stream, run.keyHigh(), run.keyLow()).undelivered = false;
+            key(stream, run.keyHigh(), run.keyLow()).deliver();
         }
     }
 
@@ -251,17 +265,12 @@ public final class HostLedger extends BaseLedger {
     }
 
     private void onDelivered(DeliveredDecoder record) {
-        key(record.stream(), record.keyHigh(), record.keyLow()).undelivered = false;
+        key(record.stream(), record.keyHigh(), record.keyLow()).deliver();
     }
 
     private void onFinding(FindingDecoder record) {
         HostKey key = stamp(key(record.stream(), record.keyHigh(), record.keyLow()));
-        Outcome outcome = Outcome.ofCode(record.outcome());
-        key.memoryId = HostKey.NOT_IN_DOUBT;
-        key.listed = false;
-        key.resolvable = false;
-        key.overruled = outcome == Outcome.NOT_EXECUTED;
-        key.announce(outcome.code(), Reason.OPERATOR.code(), 0);
+        key.takeFinding(Outcome.ofCode(record.outcome()));
         watchIfUnrun(stream(record.stream()), key);
     }
 
@@ -272,7 +281,7 @@ public final class HostLedger extends BaseLedger {
     }
 
     private static boolean isUnrun(HostKey key) {
-        return key.once && key.outcome() == Outcome.NOT_EXECUTED;
+        return key.once() && key.outcome() == Outcome.NOT_EXECUTED;
     }
 
     @Override
@@ -301,42 +310,17 @@ public final class HostLedger extends BaseLedger {
         }
     }
 
-    private void onGate(RecipeGateDecoder record) {
-        HostStream stream = stream(record.stream());
-        stream.gateShut = record.shut() == Switch.ON;
-        stream.gateKeyKind = KeyKind.ofCode(record.keyKind());
-        stream.gateHigh = record.keyHigh();
-        stream.gateLow = record.keyLow();
-        stream.recipeBootId = record.bootId();
-    }
-
     private void onKeyState(KeyStateDecoder record) {
         HostStream stream = stream(record.stream());
-        stream.keyKind = KeyKind.ofCode(record.keyKind());
+        stream.restoreKeyKind(KeyKind.ofCode(record.keyKind()));
         HostKey key = stream.keys().findOrAdd(record.keyHigh(), record.keyLow());
-        KeyFlagsDecoder flags = record.flags();
-        short outcome = record.outcome() == HostKey.LIVE
-                ? HostKey.LIVE
-                : Outcome.ofCode(record.outcome()).code();
-        key.announce(outcome, Reason.ofCode(record.reason()).code(), record.status());
-        key.fingerprint = record.fingerprint();
-        key.memoryId = record.memoryId();
-        key.startWithinNs = record.startWithinNs();
-        key.attempts = record.attempts();
-        key.operation = record.operation();
-        key.once = flags.once();
-        key.listed = flags.listed();
-        key.resolvable = flags.resolvable();
-        key.undelivered = flags.undelivered();
-        key.overruled = flags.overruled();
+        key.restore(record);
         key.setContent(record.buffer(), record.limit() + KeyStateDecoder.resultHeaderLength(), record.resultLength());
         watchIfUnrun(stream, key);
     }
 
     private void onBudgets(BudgetsDecoder record) {
-        HostDevice device = device(record.device());
-        device.resets = new Spending(record.resets(), record.resetsEarnedBack() == Switch.ON);
-        device.owesSystemAction = record.owesSystemAction() == Switch.ON;
+        device(record.device()).apply(record);
         systemActions = new Spending(record.systemActions(), record.systemActionsEarnedBack() == Switch.ON);
     }
 
@@ -365,7 +349,7 @@ public final class HostLedger extends BaseLedger {
     }
 
     private void forEachStream(HostDevice device, String streamName, Consumer<HostStream> action) {
-        for (HostStream stream : device.streams) {
+        for (HostStream stream : device.streams()) {
             if (streamName.equals(KnownDevice.ANY_STREAM) || streamName.equals(stream.name())) {
                 action.accept(stream);
             }
@@ -379,8 +363,7 @@ public final class HostLedger extends BaseLedger {
             reach(devices, index - 1, "device", this::addDevice);
             addDevice(name, index);
         }
-        devices.get(index).address = record.address();
-        devices.get(index).retired = false;
+        devices.get(index).onNamed(record.address());
     }
 
     @Override
@@ -390,12 +373,12 @@ public final class HostLedger extends BaseLedger {
         reach(streams, index - 1, "stream", this::addLostStream);
         StreamKind kind = StreamKind.ofCode(record.kind());
         append(streams, index, new HostStream(index, device, record.name(), kind));
-        device.streams.add(streams.get(index));
+        device.add(streams.get(index));
     }
 
     @Override
     void onHalted(int device, boolean halted) {
-        device(device).halted = halted;
+        device(device).onHalted(halted);
     }
 
     @Override
@@ -440,17 +423,13 @@ public final class HostLedger extends BaseLedger {
     private void addLostStream(String name, int index) {
         HostDevice owner = new HostDevice(HostDevice.NO_INDEX, "device-of-" + name);
         streams.add(new HostStream(index, owner, name, StreamKind.ORDERED));
-        owner.streams.add(streams.get(index));
+        owner.add(streams.get(index));
     }
 
     @Override
     void onNewEpoch() {
         for (HostStream stream : streams) {
-            if (stream.kind() == StreamKind.RECIPE) {
-                // A step that did not succeed may be among what was lost.
-                stream.gateShut = true;
-                stream.gateKeyKind = KeyKind.NONE;
-            }
+            stream.shutGateAfterLoss();
             stream.allowForLostRecords();
         }
     }
@@ -459,16 +438,16 @@ public final class HostLedger extends BaseLedger {
     void closeGaps() {
         List<HostKey> withoutIntent = new ArrayList<>();
         for (HostStream stream : streams) {
-            if (stream.device().index == HostDevice.NO_INDEX) {
-                stream.device().index = devices.size();
+            if (stream.device().index() == HostDevice.NO_INDEX) {
+                stream.device().setIndex(devices.size());
                 devices.add(stream.device());
             }
             for (int i = 0; i < stream.keys().size(); i++) {
                 HostKey key = stream.keys().at(i);
-                reachOperation(key.operation);
-                if (key.operation == HostKey.LOST_OPERATION) {
+                reachOperation(key.operation());
+                if (key.operation() == HostKey.LOST_OPERATION) {
                     withoutIntent.add(key);
-                    if (stream.holdsText() && key.textKey == null) {
+                    if (stream.holdsText() && key.textKey() == null) {
                         stream.name(key, Key.text("lost-key-" + key.low()));
                     }
                 }
@@ -477,7 +456,7 @@ public final class HostLedger extends BaseLedger {
         int anyOperation = operations().size();
         for (HostKey key : withoutIntent) {
             reachOperation(anyOperation);
-            key.operation = anyOperation;
+            key.setOperation(anyOperation);
         }
         onNewEpoch();
         // The new journal's index has whatever is left of the old one.
@@ -492,13 +471,7 @@ public final class HostLedger extends BaseLedger {
         out.epochAccepted(acceptedEpoch);
         out.windowSized(window);
         for (HostDevice device : devices) {
-            out.deviceNamed(device.index(), device.name(), device.address);
-            if (device.retired) {
-                out.deviceRetired(device);
-            }
-            out.halted(device.index(), device.halted);
-            out.budgets(device, device.resets, systemActions, device.owesSystemAction);
-            device.known().checkpoint(out);
+            device.checkpoint(out, systemActions);
         }
         for (HostStream stream : streams) {
             out.streamNamed(stream.index(), stream.device(), stream.kind(), stream.name());
@@ -507,15 +480,7 @@ public final class HostLedger extends BaseLedger {
             if (stream.holdsText()) {
                 out.textStream(stream, stream.lastNumber(), stream.isBehind());
             }
-            if (stream.kind() == StreamKind.RECIPE) {
-                out.gate(
-                        stream,
-                        stream.gateShut,
-                        stream.gateKeyKind,
-                        stream.gateHigh,
-                        stream.gateLow,
-                        stream.recipeBootId);
-            }
+            stream.checkpointGate(out);
             stream.keys().beginSnapshot(key -> out.keyState(stream, key));
         }
         texts.beginCheckpoint(out);

@@ -185,7 +185,7 @@ public final class HostRecorder extends Recorder {
 
     /** Brings a text key back into its window, under a number that has no record there. */
     public void restored(HostStream stream, IndexedKey indexed, long number, int operation) {
-        indexed.state().operation = operation;
+        indexed.state().setOperation(operation);
         keyState(stream, indexed.state(), 0, number);
         keyNamed(stream, number, indexed.key());
     }
@@ -234,7 +234,7 @@ public final class HostRecorder extends Recorder {
 
     public void delivery(HostStream stream, HostKey key) {
         entries.claim(key.high(), key.low(), 0);
-        stream.toChange(key).undelivered = false;
+        stream.toChange(key).deliver();
     }
 
     public void endRun() {
@@ -361,8 +361,9 @@ public final class HostRecorder extends Recorder {
 
     void keyState(HostStream stream, HostKey key) {
         keyState(stream, key, key.high(), key.low());
-        if (key.textKey != null) {
-            keyNamed(stream, key.low(), key.textKey);
+        Key text = key.textKey();
+        if (text != null) {
+            keyNamed(stream, key.low(), text);
         }
     }
 
@@ -380,22 +381,22 @@ public final class HostRecorder extends Recorder {
         keyState.wrapAndApplyHeader(buffer, claim(result.length()), header).stream(stream.index())
                 .keyHigh(high)
                 .keyLow(low)
-                .fingerprint(key.fingerprint)
-                .memoryId(key.memoryId)
+                .fingerprint(key.fingerprint())
+                .memoryId(key.memoryId())
                 .startWithinNs(key.startWithinNs())
-                .status(key.status)
-                .attempts(key.attempts)
-                .operation(key.operation)
-                .keyKind(stream.keyKind.code())
+                .status(key.status())
+                .attempts(key.attempts())
+                .operation(key.operation())
+                .keyKind(stream.keyKind().code())
                 .outcome(outcome == null ? HostKey.LIVE : outcome.code())
                 .reason(key.reason().code());
         keyState.flags()
                 .clear()
-                .once(key.once)
-                .listed(key.listed)
-                .resolvable(key.resolvable)
-                .undelivered(key.undelivered)
-                .overruled(key.overruled);
+                .once(key.once())
+                .listed(key.listed())
+                .resolvable(key.resolvable())
+                .undelivered(key.undelivered())
+                .overruled(key.overruled());
         add(keyState.putResult(result.array(), 0, result.length()).limit());
     }
 }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
 import dev.detent.api.StreamKind;
+import dev.detent.record.RecipeGateDecoder;
+import dev.detent.record.Switch;
 import dev.detent.store.Index;
 import dev.detent.window.KeyWindow;
 import java.util.HashMap;
@@ -19,12 +21,12 @@ public final class HostStream {
     private final byte[] wireName;
     private final StreamKind kind;
     private final KeyWindow<HostKey> keys = new KeyWindow<>(HostKey::new);
-    KeyKind keyKind = KeyKind.NONE;
-    boolean gateShut;
-    KeyKind gateKeyKind = KeyKind.NONE;
-    long gateHigh;
-    long gateLow;
-    long recipeBootId;
+    private KeyKind keyKind = KeyKind.NONE;
+    private boolean gateShut;
+    private KeyKind gateKeyKind = KeyKind.NONE;
+    private long gateHigh;
+    private long gateLow;
+    private long recipeBootId;
 
     /** The latest record of each text key in the window. */
     private final Map<Key, HostKey> texts = new HashMap<>();
@@ -78,6 +80,11 @@ public final class HostStream {
         }
     }
 
+    /** Applies what a KeyState record says of its stream. */
+    void restoreKeyKind(KeyKind kindOfKey) {
+        keyKind = kindOfKey;
+    }
+
     /** Every change to a record that the journal holds goes through here, so that a checkpoint can copy it first. */
     HostKey toChange(HostKey key) {
         keys.beforeChange(key);
@@ -95,7 +102,8 @@ public final class HostStream {
 
     /** The key of one of its records, as the application wrote it. */
     public Key keyOf(HostKey record) {
-        return record.textKey != null ? record.textKey : new Key(keyKind, record.high(), record.low());
+        Key text = record.textKey();
+        return text != null ? text : new Key(keyKind, record.high(), record.low());
     }
 
     /** Null if the text key is not in the window. */
@@ -134,14 +142,14 @@ public final class HostStream {
         if (former != null && former != record) {
             toChange(former).voidNumber();
         }
-        toChange(record).textKey = key;
+        toChange(record).setTextKey(key);
         holdText(record.low(), behind);
     }
 
     /** For a record that is about to leave the window. */
     void unname(HostKey record) {
-        texts.remove(toChange(record).textKey);
-        record.textKey = null;
+        texts.remove(toChange(record).textKey());
+        record.setTextKey(null);
     }
 
     /** Whether its window has left this key behind at a time when the key had not run. */
@@ -168,6 +176,28 @@ public final class HostStream {
         passed = null;
         for (int i = 0; i < keys.size(); i++) {
             toChange(keys.at(i)).allowForLostRecords();
+        }
+    }
+
+    void apply(RecipeGateDecoder record) {
+        gateShut = record.shut() == Switch.ON;
+        gateKeyKind = KeyKind.ofCode(record.keyKind());
+        gateHigh = record.keyHigh();
+        gateLow = record.keyLow();
+        recipeBootId = record.bootId();
+    }
+
+    /** Stops a recipe at no step in particular, because one that did not succeed may be among the lost records. */
+    void shutGateAfterLoss() {
+        if (kind == StreamKind.RECIPE) {
+            gateShut = true;
+            gateKeyKind = KeyKind.NONE;
+        }
+    }
+
+    void checkpointGate(HostRecorder out) {
+        if (kind == StreamKind.RECIPE) {
+            out.gate(this, gateShut, gateKeyKind, gateHigh, gateLow, recipeBootId);
         }
     }
 

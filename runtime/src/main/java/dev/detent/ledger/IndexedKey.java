@@ -2,13 +2,11 @@ package dev.detent.ledger;
 
 import dev.detent.api.Key;
 import dev.detent.api.Outcome;
-import dev.detent.api.Reason;
 import dev.detent.hotpath.ByteCopy;
 import dev.detent.record.IndexEntryDecoder;
 import dev.detent.record.IndexEntryEncoder;
 import dev.detent.record.MessageHeaderDecoder;
 import dev.detent.record.MessageHeaderEncoder;
-import dev.detent.record.Switch;
 import dev.detent.store.Index;
 import dev.detent.store.Store;
 import dev.detent.wal.Indexes;
@@ -43,15 +41,7 @@ public record IndexedKey(Key key, long number, String operation, HostKey state) 
     public static IndexedKey of(Index.Entry entry) {
         IndexEntryDecoder in = new IndexEntryDecoder()
                 .wrapAndApplyHeader(new UnsafeBuffer(entry.value()), 0, new MessageHeaderDecoder());
-        HostKey state = HostKey.detached();
-        state.announce(
-                Outcome.ofCode(in.outcome()).code(), Reason.ofCode(in.reason()).code(), in.status());
-        state.fingerprint = in.fingerprint();
-        state.attempts = in.attempts();
-        state.once = in.flags().once();
-        state.overruled = in.flags().overruled();
-        // The device has long been free to forget it.
-        state.memoryId = in.inDoubt() == Switch.ON ? HostKey.UNRECORDED : HostKey.NOT_IN_DOUBT;
+        HostKey state = HostKey.indexed(in);
         Key key = Key.text(in.text());
         String operation = in.operation();
         state.setContent(in.buffer(), in.limit() + IndexEntryDecoder.resultHeaderLength(), in.resultLength());
@@ -60,11 +50,7 @@ public record IndexedKey(Key key, long number, String operation, HostKey state) 
 
     /** Stands for a key of which nothing is known but that a gap may hide it. */
     public static IndexedKey hiddenByGap(Key key) {
-        HostKey state = HostKey.detached();
-        state.announce(Outcome.UNKNOWN.code(), Reason.JOURNAL_GAP.code(), 0);
-        state.fingerprint = HostKey.LOST_FINGERPRINT;
-        state.once = true;
-        return new IndexedKey(key, 0, "unknown", state);
+        return new IndexedKey(key, 0, "unknown", HostKey.hiddenByGap());
     }
 
     static Index.Entry entryOf(HostStream stream, HostKey record, Key key, String operation) {
@@ -73,14 +59,14 @@ public record IndexedKey(Key key, long number, String operation, HostKey state) 
         IndexEntryEncoder out = new IndexEntryEncoder()
                 .wrapAndApplyHeader(new UnsafeBuffer(bytes), 0, new MessageHeaderEncoder())
                 .number(record.low())
-                .fingerprint(record.fingerprint)
-                .status(record.status)
-                .attempts(record.attempts)
+                .fingerprint(record.fingerprint())
+                .status(record.status())
+                .attempts(record.attempts())
                 .outcome(Objects.requireNonNullElse(record.outcome(), Outcome.UNKNOWN)
                         .code())
                 .reason(record.reason().code())
                 .inDoubt(Recorder.asSwitch(record.inDoubt()));
-        out.flags().clear().once(record.once).overruled(record.overruled);
+        out.flags().clear().once(record.once()).overruled(record.overruled());
         out.text(key.text()).operation(operation).putResult(result.array(), 0, result.length());
         return new Index.Entry(stream.idOf(key), Arrays.copyOf(bytes, out.limit()));
     }

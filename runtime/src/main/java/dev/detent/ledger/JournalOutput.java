@@ -34,7 +34,7 @@ public final class JournalOutput implements RecordOutput {
         this.ledger = ledger;
         this.clock = clock;
         this.counters = counters;
-        tend();
+        commitAndCheck();
     }
 
     /** As of the last {@link #commit}. */
@@ -97,11 +97,11 @@ public final class JournalOutput implements RecordOutput {
     }
 
     private void endTurn() {
-        tend();
+        commitAndCheck();
         maintaining = journal.maintain();
     }
 
-    private void tend() {
+    private void commitAndCheck() {
         restsUntilNs = written ? Long.MIN_VALUE : clock.nowNs() + REST_NS;
         written = false;
         journal.stamp(clock.utcNs());
@@ -127,7 +127,7 @@ public final class JournalOutput implements RecordOutput {
         if (journal.flushedSequence() >= sequence) {
             return true;
         }
-        tend();
+        commitAndCheck();
         if (journal.flushedSequence() >= sequence) {
             return true;
         }

@@ -20,12 +20,14 @@ final class TextRecords {
     private final TextIntentDecoder intent = new TextIntentDecoder();
     private final UnindexedKeys unindexed = new UnindexedKeys();
     private final IntFunction<HostStream> streams;
+    private final boolean feedsIndex;
 
     /** What the checkpoint under way still lacks. */
     private Iterator<Index.Entry> toCheckpoint = Collections.emptyIterator();
 
-    TextRecords(IntFunction<HostStream> streams) {
+    TextRecords(IntFunction<HostStream> streams, boolean feedsIndex) {
         this.streams = streams;
+        this.feedsIndex = feedsIndex;
     }
 
     UnindexedKeys unindexed() {
@@ -86,13 +88,16 @@ final class TextRecords {
 
     /** Takes the names of the operations. */
     void onLeaving(HostStream stream, HostKey record, List<String> operations) {
-        Key key = record.textKey;
-        if (key != null) {
-            boolean named = record.operation >= 0 && record.operation < operations.size();
-            unindexed.add(
-                    IndexedKey.entryOf(stream, record, key, named ? operations.get(record.operation) : "unknown"));
-            stream.unname(record);
+        Key key = record.textKey();
+        if (key == null) {
+            return;
         }
+        if (feedsIndex) {
+            int operation = record.operation();
+            boolean named = operation >= 0 && operation < operations.size();
+            unindexed.add(IndexedKey.entryOf(stream, record, key, named ? operations.get(operation) : "unknown"));
+        }
+        stream.unname(record);
     }
 
     void beginCheckpoint(HostRecorder out) {
