@@ -4,7 +4,6 @@ import dev.detent.api.Outcome;
 import dev.detent.inspect.KeyOutcome;
 import dev.detent.inspect.PayloadDecoder;
 import dev.detent.inspect.PayloadText;
-import java.time.Instant;
 import java.util.regex.Pattern;
 
 /** Writes replayed keys as lines of text, JSON or CSV. For one thread at a time. */
@@ -15,11 +14,7 @@ public final class KeyRows {
     private static final Pattern NUMBER = Pattern.compile("-?\\d+");
 
     private final PayloadText payloads;
-
-    /** Formatting a time takes as long as the rest of a row, and the keys of a run share theirs. */
-    private long lastUtcNs;
-
-    private String lastTime = Text.time(Instant.EPOCH);
+    private final Text.Times times = new Text.Times();
 
     public KeyRows(PayloadDecoder decoder) {
         payloads = new PayloadText(decoder);
@@ -52,11 +47,7 @@ public final class KeyRows {
     }
 
     private String time(KeyOutcome key) {
-        if (key.utcNs() != lastUtcNs) {
-            lastUtcNs = key.utcNs();
-            lastTime = Text.time(key.time());
-        }
-        return lastTime;
+        return times.of(key.utcNs());
     }
 
     private boolean isDecoded(KeyOutcome key) {
@@ -69,8 +60,12 @@ public final class KeyRows {
 
     /** A leading apostrophe keeps a spreadsheet from running the text as a formula. */
     private static String cell(String text) {
-        boolean formula =
-                FORMULA.matcher(text).lookingAt() && !NUMBER.matcher(text).matches();
-        return text.isEmpty() ? "" : "\"" + (formula ? "'" : "") + text.replace("\"", "\"\"") + "\"";
+        if (text.isEmpty()) {
+            return "";
+        }
+        boolean formula = !Character.isLetterOrDigit(text.charAt(0))
+                && FORMULA.matcher(text).lookingAt()
+                && !NUMBER.matcher(text).matches();
+        return (formula ? "\"'" : "\"") + text.replace("\"", "\"\"") + "\"";
     }
 }

@@ -3,7 +3,6 @@ package dev.detent.render;
 import dev.detent.modbus.Identification;
 import dev.detent.modbus.ModbusValues;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,21 +16,21 @@ final class ModbusReadings {
 
     private ModbusReadings() {}
 
-    /** Empty for any other operation. The types are taken in turn, and the last is repeated. */
+    /** Empty for any other operation, and for bytes that cannot be its reply. The types are taken in turn, and the last is repeated. */
     static Map<String, Object> of(String operation, DirectBuffer bytes, List<RegisterType> types) {
         return switch (operation) {
-            case "read-coils", "read-discrete" -> Map.of("values", bits(bytes));
-            case "read-holding", "read-input", "read-write", "post" -> Map.of("values", registers(bytes, types));
+            case "read-coils", "read-discrete" -> areBits(bytes) ? Map.of("values", bits(bytes)) : Map.of();
+            case "read-holding", "read-input", "read-write", "post" ->
+                bytes.capacity() % 2 == 0 ? Map.of("values", registers(bytes, types)) : Map.of();
             case "read-identification" -> identification(bytes);
-            case "raw" -> Map.of("bytes", hex(bytes));
+            case "raw" -> Map.of("bytes", Text.hex(bytes));
             default -> Map.of();
         };
     }
 
-    static String hex(DirectBuffer bytes) {
-        byte[] copy = new byte[bytes.capacity()];
-        bytes.getBytes(0, copy);
-        return HexFormat.of().formatHex(copy);
+    /** Only the last byte of bits has any padding. */
+    private static boolean areBits(DirectBuffer bytes) {
+        return ModbusValues.bitCount(bytes) > Byte.SIZE * Math.max(0, bytes.capacity() - 2);
     }
 
     private static List<Integer> bits(DirectBuffer bytes) {
@@ -59,7 +58,12 @@ final class ModbusReadings {
     }
 
     private static Map<String, Object> identification(DirectBuffer bytes) {
-        Identification read = Identification.of(bytes);
+        Identification read;
+        try {
+            read = Identification.of(bytes);
+        } catch (IndexOutOfBoundsException notIdentification) {
+            return Map.of();
+        }
         Map<String, Object> objects = new LinkedHashMap<>();
         read.objects()
                 .forEach((id, value) ->

@@ -13,6 +13,8 @@ import org.agrona.DirectBuffer;
 
 /** One outcome, as every command shows it. */
 public final class Outcomes {
+    private static final int USUAL_LINE_CHARS = 96;
+
     private Outcomes() {}
 
     /** {@code doses:1042 dispense EXECUTED value=7}, or the reason and what it means. */
@@ -22,7 +24,7 @@ public final class Outcomes {
 
     /** The types are those of the registers that it read, if any. */
     public static String text(Result result, List<RegisterType> types) {
-        StringBuilder line = new StringBuilder();
+        StringBuilder line = new StringBuilder(USUAL_LINE_CHARS);
         if (!result.key().equals(Key.NONE)) {
             line.append(key(result)).append(' ');
         }
@@ -43,7 +45,7 @@ public final class Outcomes {
                     .append(": ")
                     .append(result.reason().explanation());
         }
-        return line + (result.detail().isEmpty() ? "" : " (" + result.detail() + ")");
+        return result.detail().isEmpty() ? line.toString() : line + " (" + result.detail() + ")";
     }
 
     public static Json json(Result result) {
@@ -88,6 +90,6 @@ public final class Outcomes {
         }
         return bytes.capacity() == Long.BYTES
                 ? Map.of("value", bytes.getLong(0, ByteOrder.LITTLE_ENDIAN))
-                : Map.of("bytes", ModbusReadings.hex(bytes));
+                : Map.of("bytes", Text.hex(bytes));
     }
 }

@@ -14,14 +14,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.agrona.DirectBuffer;
 
 /** A journal at a glance, for a terminal or as JSON. */
 public final class Summaries {
@@ -210,13 +208,7 @@ public final class Summaries {
                         summary.incidents().stream().map(Summaries::json).toList())
                 .put("damage", summary.damage())
                 .put("notes", caveats(summary))
-                .put("device_state", summary.deviceState().map(Summaries::hex).orElse(null));
-    }
-
-    private static String hex(DirectBuffer state) {
-        byte[] bytes = new byte[state.capacity()];
-        state.getBytes(0, bytes);
-        return HexFormat.of().formatHex(bytes);
+                .put("device_state", summary.deviceState().map(Text::hex).orElse(null));
     }
 
     private static Json json(StreamTotals row) {

@@ -6,8 +6,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.agrona.DirectBuffer;
 
 /** How the command writes single values. */
 public final class Text {
@@ -48,6 +50,33 @@ public final class Text {
     /** To the microsecond, at one width. */
     static String time(Instant time) {
         return TIME.format(time);
+    }
+
+    /** Writes {@linkplain #time times} that mostly lie close together, in a fraction of the formatter's time. */
+    static final class Times {
+        private static final long NS_PER_SECOND = 1_000_000_000;
+        private static final int FRACTION_LENGTH = "000000Z".length();
+
+        private long lastUtcNs;
+        private String last = time(Instant.EPOCH);
+
+        String of(long utcNs) {
+            if (Math.floorDiv(utcNs, NS_PER_SECOND) != Math.floorDiv(lastUtcNs, NS_PER_SECOND)) {
+                last = time(Instant.ofEpochSecond(0, utcNs));
+            } else if (utcNs != lastUtcNs) {
+                // The leading 1 keeps the zeros after it.
+                String micros = Long.toString(1_000_000 + Math.floorMod(utcNs, NS_PER_SECOND) / 1000);
+                last = last.substring(0, last.length() - FRACTION_LENGTH) + micros.substring(1) + "Z";
+            }
+            lastUtcNs = utcNs;
+            return last;
+        }
+    }
+
+    static String hex(DirectBuffer bytes) {
+        byte[] copy = new byte[bytes.capacity()];
+        bytes.getBytes(0, copy);
+        return HexFormat.of().formatHex(copy);
     }
 
     /** To three digits, such as {@code 1.25 ms}. */
