@@ -358,6 +358,8 @@
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.detent -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
+                    <!-- Javadoc is made only by "install", which a broken link would stop. -->
+                    <arg>-Xdoclint:reference/protected</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
