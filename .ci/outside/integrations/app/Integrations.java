@@ -31,7 +31,12 @@ public final class Integrations {
         report("mqtt", overMqtt(args[0]));
         report("postgresql", withTheJournalInPostgres());
         TestBench.scripted(bench -> {
-            bench.serve(pump());
+            bench.serve(DeviceDefinition.builder()
+                    .guarded("dose", call -> {
+                        bench.effect(call);
+                        EFFECTS.incrementAndGet();
+                    })
+                    .build());
             bench.loseReply(1);
             bench.run((host, pump) -> report("simulator", dose(pump)));
         });
