@@ -39,6 +39,7 @@ final class DeferredKeys {
     private record Intents(long end, long utcNs, long memoryId, int operation, boolean once) {}
 
     /** The same for a Successes record, with a copy of its entries. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared or hashed.
     private record Successes(long end, long utcNs, byte[] entries) {}
 
     private final HostLedger ledger;
