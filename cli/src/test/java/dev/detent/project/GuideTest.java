@@ -1,9 +1,9 @@
 package dev.detent.project;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -99,8 +99,9 @@ class GuideTest {
             String command = step.group(1);
             List<String> shown = step.group(2).lines().toList();
             List<String> printed = command.endsWith("&") ? start(command, shown.size()) : run(command);
-            assertLinesMatch(
-                    shown.stream().map(GuideTest::expectation), printed.stream().map(GuideTest::steady), command);
+            String expected = shown.stream().map(GuideTest::expectation).collect(joining());
+            String actual = printed.stream().map(line -> steady(line) + "\n").collect(joining());
+            assertTrue(actual.matches(expected), () -> command + " should print " + shown + ", not " + printed);
         }
         assertEquals(List.of(), run("wait"), "the section stops all that it has started");
     }
@@ -127,9 +128,9 @@ class GuideTest {
         input.flush();
     }
 
-    /** JUnit takes a line between ">>" marks for any number of lines, and any other for a pattern. */
+    /** A pattern for one line of the page. Three dots stand for any number of lines, or none. */
     private static String expectation(String shown) {
-        return shown.equals("...") ? ">> >>" : Pattern.quote(steady(shown));
+        return shown.equals("...") ? "(?:.*\n)*" : Pattern.quote(steady(shown)) + "\n";
     }
 
     /** Drops what depends on the clock. A slow machine asks about a command before its answer has come. */
