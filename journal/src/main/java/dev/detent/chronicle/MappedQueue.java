@@ -140,7 +140,10 @@ final class MappedQueue implements AutoCloseable {
     private final class QueueAppender implements Appender {
         private final UnsafeBuffer file = new UnsafeBuffer(0, 0);
         private final ByteBuffer sink = SINK.duplicate();
+
+        /** Where the room ends. The last entry can reach a few bytes beyond it, because its framing is not counted. */
         private final int limit;
+
         private DocumentContext excerpt;
         private int excerptStart;
         private int end;
@@ -202,7 +205,8 @@ final class MappedQueue implements AutoCloseable {
         @Override
         public void pretouch() {
             // A force would have to write any further page as well.
-            file.putByte(tuning == Tuning.FAST_APPEND ? Math.min(nextPage(), limit) : end, (byte) 0);
+            boolean goesAhead = tuning == Tuning.FAST_APPEND && nextPage() < limit;
+            file.putByte(goesAhead ? nextPage() : end, (byte) 0);
         }
 
         private int nextPage() {

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChronicleStoreTest extends StoreContract {
@@ -173,6 +174,30 @@ class ChronicleStoreTest extends StoreContract {
         }
         queues.closeAll();
         assertEquals(1, files.size());
+    }
+
+    /** An entry's framing does not count against the room, so the last entry may end beyond it. */
+    @ParameterizedTest
+    @EnumSource(Store.Tuning.class)
+    void touchingAheadLeavesAnEntryThatFillsTheQueueAsItIs(Store.Tuning tuning) throws IOException {
+        Path folder = temp.resolve("first");
+        Queues queues = new Queues(new Folder(folder, folder));
+        try (Appender appender = queues.prepare("full", 1 << 16, tuning, true)) {
+            byte[] written = new byte[appender.room()];
+            Arrays.fill(written, (byte) 1);
+            appender.append(new UnsafeBuffer(written), 0, written.length);
+            appender.warmUp();
+            appender.pretouch();
+
+            List<byte[]> read = new ArrayList<>();
+            EntryScanner.scan(folder.resolve("full").resolve(QueueFile.NAME), false, (bytes, offset, length, end) -> {
+                read.add(Arrays.copyOfRange(bytes, offset, offset + length));
+                return EntryHandler.Verdict.ACCEPT;
+            });
+            assertArrayEquals(new byte[][] {written}, read.toArray());
+        } finally {
+            queues.closeAll();
+        }
     }
 
     private static void append(Appender appender, int number) throws IOException {
