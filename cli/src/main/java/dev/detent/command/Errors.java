@@ -6,6 +6,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -38,14 +39,22 @@ final class Errors {
         return message.replace("LinkOptions.withTls", "--tls-key and --tls-trust")
                 .replace("LinkOptions.acceptingUnauthenticated", "--accept-unauthenticated")
                 .replace("MqttBroker.Builder.acceptingUnauthenticated", "--accept-unauthenticated")
+                .replace("say that this one has moved", "give --moved")
                 .replace("with credentials(...)", "with --broker-user and --broker-password-file");
     }
 
     static String describeUsage(ParameterException error) {
+        CommandSpec command = error.getCommandLine().getCommandSpec();
+        if (error instanceof UnmatchedArgumentException unmatched
+                && unmatched.getUnmatched().contains("--journal")
+                && command.positionalParameters().stream()
+                        .anyMatch(parameter -> parameter.paramLabel().equals("DIR"))) {
+            return "leave out --journal, as in '" + command.qualifiedName() + " DIR'";
+        }
         List<String> similar =
                 error instanceof UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
         return describe(error).replaceFirst("^Error: ", "")
                 + (similar.isEmpty() ? "" : "; did you mean " + similar.get(0) + "?")
-                + " (see '" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help')";
+                + " (see '" + command.qualifiedName() + " --help')";
     }
 }

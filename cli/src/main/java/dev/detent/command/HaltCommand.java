@@ -5,6 +5,7 @@ import dev.detent.Device;
 import dev.detent.api.DeviceState;
 import dev.detent.api.Settings;
 import dev.detent.limits.Limits;
+import dev.detent.log.JournalException;
 import dev.detent.log.OpenMode;
 import dev.detent.render.Json;
 import java.time.Duration;
@@ -83,6 +84,14 @@ abstract class HaltCommand extends Subcommand {
                     halts ? "halted" : "resumed",
                     new Json().put("device", device.name()).put("halted", halts));
             return OK;
+        } catch (JournalException e) {
+            if (e.kind() != JournalException.Kind.LOCKED) {
+                throw e;
+            }
+            throw new IllegalStateException(
+                    "a live host has " + host.device.journal + ", so nothing was sent: have it call"
+                            + (halts ? " Device.halt()" : " Device.resume()") + ", or stop it first",
+                    e);
         }
     }
 }

@@ -17,6 +17,7 @@ import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -103,6 +104,7 @@ final class HostOptions implements AutoCloseable {
         if (detent.created()) {
             console.note("made a new journal in " + device.journal);
         }
+        findDevice(detent.devices());
         String name = device.name;
         String address = address();
         String known = detent.devices().get(name);
@@ -134,6 +136,13 @@ final class HostOptions implements AutoCloseable {
             awaitCall(opened, listener, console);
         }
         return opened;
+    }
+
+    /** A device that dials in has its name as its address, so only --to can find one. */
+    void findDevice(Map<String, String> addresses) {
+        if (to != null) {
+            device.findAt(Address.parse(to), addresses);
+        }
     }
 
     private boolean isConverter() {

@@ -1,13 +1,25 @@
 package dev.detent.command;
 
 import dev.detent.api.KeyKind;
+import dev.detent.engine.Lines;
+import dev.detent.ledger.HostDevice;
 import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.HostStream;
+import dev.detent.link.Address;
 import dev.detent.wal.StoreReader;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that name one device in a host's journal. */
 final class JournalDevice {
+    private static final String DEFAULT_NAME = "default";
+    private static final int NAMES_SHOWN = 5;
+
     @Option(
             names = "--journal",
             required = true,
@@ -15,25 +27,92 @@ final class JournalDevice {
             description = "The host's journal: a folder, or a PostgreSQL URL.")
     JournalPlace journal;
 
+    String name = DEFAULT_NAME;
+
+    private boolean named;
+    private @Nullable HostLedger stored;
+
     @Option(
             names = "--device",
             paramLabel = "NAME",
-            description = "The device's name in the journal. Default: default.")
-    String name = "default";
+            description = "The device's name in the journal. Default: the one that fits, or default.")
+    void name(String given) {
+        name = given;
+        named = true;
+    }
+
+    /**
+     * Without --device, takes the name that the journal has for this address. It does not add 'default' to a journal of
+     * named devices, because one of those may be at the address under another spelling, and would run its keys again.
+     */
+    void findAt(Address address, Map<String, String> addresses) {
+        if (named || addresses.containsKey(DEFAULT_NAME)) {
+            return;
+        }
+        List<String> there = addresses.entrySet().stream()
+                .filter(known -> isAt(known.getValue(), address))
+                .map(Map.Entry::getKey)
+                .toList();
+        chooseAmong(there.isEmpty() ? addresses.keySet() : there, there.size() == 1, "has no device at " + address);
+    }
+
+    private static boolean isAt(String known, Address address) {
+        try {
+            return Lines.drivers(List.of(), false).sameDevice(known, address);
+        } catch (IllegalArgumentException noAddress) {
+            // A device that a repair has lost has none.
+            return false;
+        }
+    }
+
+    /** Without --device, takes the only device that has this stream. */
+    void findByStream(String stream) {
+        List<String> owners =
+                streamsNamed(stream).map(known -> known.device().name()).toList();
+        chooseAmong(owners, owners.size() == 1, "has stream '" + stream + "' on several devices");
+    }
+
+    private void chooseAmong(Collection<String> names, boolean certain, String doubt) {
+        if (named || names.isEmpty() || names.contains(DEFAULT_NAME)) {
+            return;
+        }
+        if (!certain) {
+            throw new IllegalArgumentException("the journal " + doubt + ": say which you mean with --device; it knows "
+                    + names.stream().sorted().limit(NAMES_SHOWN).collect(Collectors.joining(", "))
+                    + (names.size() > NAMES_SHOWN ? " and others" : ""));
+        }
+        name = names.iterator().next();
+    }
+
+    /** The addresses of the devices in service, without opening the journal for writing. */
+    Map<String, String> storedAddresses() {
+        return stored().devices().stream()
+                .filter(known -> !known.retired())
+                .collect(Collectors.toMap(HostDevice::name, HostDevice::address));
+    }
 
     /** The kind of key that a stream holds, without opening the journal for writing. NONE if that does not say. */
     KeyKind keyKindOf(String stream) {
-        HostLedger ledger = new HostLedger();
-        try {
-            StoreReader.of(journal.store()).readLatest(ledger::onRecord);
-        } catch (RuntimeException noSoundJournal) {
-            // Opening it makes one, or says what is wrong and what to do.
-        }
-        return ledger.streams().stream()
-                .filter(known ->
-                        known.name().equals(stream) && known.device().name().equals(name))
+        return streamsNamed(stream)
+                .filter(known -> known.device().name().equals(name))
                 .map(HostStream::keyKind)
                 .findAny()
                 .orElse(KeyKind.NONE);
+    }
+
+    private Stream<HostStream> streamsNamed(String stream) {
+        return stored().streams().stream().filter(known -> known.name().equals(stream));
+    }
+
+    private HostLedger stored() {
+        if (stored == null) {
+            stored = new HostLedger();
+            try {
+                StoreReader.of(journal.store()).readLatest(stored::onRecord);
+            } catch (RuntimeException noSoundJournal) {
+                // Opening it makes one, or says what is wrong and what to do.
+            }
+        }
+        return stored;
     }
 }

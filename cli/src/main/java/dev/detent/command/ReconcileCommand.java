@@ -62,6 +62,7 @@ final class ReconcileCommand extends Subcommand {
     }
 
     private void askDevice(Detent detent) {
+        host.findDevice(detent.devices());
         Set<String> names = detent.devices().keySet();
         boolean hasDoubts =
                 detent.unknowns().stream().anyMatch(result -> result.device().equals(host.device.name));
@@ -87,6 +88,7 @@ final class ReconcileCommand extends Subcommand {
             throw new IllegalStateException("a live host has " + host.device.journal
                     + ": stop it first, or leave out --moved, --replaced, --reinstate and --acknowledge-gap");
         }
+        host.findDevice(host.device.storedAddresses());
         Reconciliation asked = Operator.reconcile(host.device.journal.store(), host.device.name, deadline);
         if (!asked.finished()) {
             noteUnfinished(asked.trouble());

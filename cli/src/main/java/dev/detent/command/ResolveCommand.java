@@ -49,6 +49,7 @@ final class ResolveCommand extends Subcommand {
     public Integer call() {
         Outcome outcome =
                 Words.constant(Found.class, found) == Found.EXECUTED ? Outcome.EXECUTED : Outcome.NOT_EXECUTED;
+        device.findByStream(key.stream());
         Key id = key.key(device.keyKindOf(key.stream()));
         Operator.resolve(device.journal.store(), new Finding(device.name, key.stream(), id, outcome, note), timeout);
         print(

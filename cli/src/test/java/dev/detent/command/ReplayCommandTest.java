@@ -62,6 +62,7 @@ class ReplayCommandTest {
         Cli.Run run = Cli.run("replay", incident.host(), "--json", "--key", "doses:9");
         assertEquals(List.of(1, ""), List.of(run.status(), run.out()));
         assertTrue(run.err().contains("has no record of doses:9"), run.err());
+        Expect.error(2, "leave out --journal", Cli.run("replay", "--journal", incident.host()));
         assertTrue(Cli.run("explain", incident.host(), "dose:1").err().contains("has no stream 'dose'"));
     }
 

@@ -150,6 +150,15 @@ class SendModbusTest {
         assertTrue(run.err().contains(cause), run.err());
     }
 
+    @Test
+    void aSerialPortThatIsNotThereIsNamed() {
+        Path port = folder.resolve("ttyUSB0");
+        String line = "modbus-rtu:" + port + "?baud=9600&parity=even&unit=1";
+        Cli.Run run = Cli.run("send", "--to", line, "--journal", folder.resolve("j"), "read-holding", 0, 1);
+        assertEquals(10, run.status());
+        assertTrue(run.err().contains(port + " does not exist"), run.err());
+    }
+
     private Cli.Run send(String input, String... words) {
         Stream<Object> usual =
                 Stream.of("send", "--json", "--deadline=30s", "--to", address, "--journal", folder.resolve("j"));

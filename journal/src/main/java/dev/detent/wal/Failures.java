@@ -89,7 +89,10 @@ final class Failures {
         JournalException exception;
         if (cause instanceof StoreLockedException) {
             exception = new JournalException(
-                    Kind.LOCKED, store, "is in use by " + cause.getMessage() + ": stop that, or use another journal");
+                    Kind.LOCKED,
+                    store,
+                    "is in use by " + cause.getMessage()
+                            + ": stop that first, because another journal would not know its keys");
         } else if (Thread.currentThread().isInterrupted()) {
             exception = new JournalException(
                     Kind.INTERRUPTED, store, "was left unharmed, because the thread was interrupted: try again");

@@ -19,7 +19,7 @@ public enum DeviceState {
     AWAY,
     /** A halt was asked for, and the device has not confirmed it. */
     HALTING,
-    /** The device confirmed a halt. Only READ operations go until {@code resume()}. */
+    /** The device confirmed this host's halt. Only READ operations go until {@code resume()}. */
     HALTED,
     /** Recovery has given up, which it does only if the settings ask for that. Commands are refused until {@code recover()}. */
     FAILED,

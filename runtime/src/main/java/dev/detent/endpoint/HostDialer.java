@@ -36,7 +36,7 @@ public final class HostDialer {
     private long dialedNs;
     private long dueNs = Long.MIN_VALUE;
     private int doublings;
-    private volatile String trouble = "it has not been greeted yet";
+    private volatile String trouble = "no host has answered yet";
 
     HostDialer(
             Transport transport,

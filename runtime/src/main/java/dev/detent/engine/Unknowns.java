@@ -231,7 +231,9 @@ public final class Unknowns {
     }
 
     private static String describeBriefly(HostKey key) {
-        return key.outcome() == null ? "live" : key.outcome() + " (" + key.reason() + ")";
+        return key.outcome() == null
+                ? "still in progress, so wait for its outcome"
+                : key.outcome() + " (" + key.reason() + ")";
     }
 
     private Result describe(StreamSession stream, HostKey key) {

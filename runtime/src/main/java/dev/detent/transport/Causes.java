@@ -4,6 +4,7 @@ import dev.detent.link.Address;
 import java.net.PortUnreachableException;
 import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 
 /** Puts failures into words for an operator. */
 final class Causes {
@@ -16,6 +17,9 @@ final class Causes {
     static String of(Exception failure) {
         if (failure instanceof PortUnreachableException) {
             return NO_LISTENER;
+        }
+        if (failure instanceof NoSuchFileException missing) {
+            return missing.getFile() + " does not exist";
         }
         // These have only the file or host as their message; what went wrong is in their class.
         boolean bare = failure instanceof UnknownHostException
