@@ -205,16 +205,11 @@ public final class Device {
      * device that is in service. If other hardware is to take the name, call {@link #replace()} first.
      *
      * @param address where it is now, which need not be where it was. For a device that dials in, it is {@code dial-in:NAME}.
-     * @throws IllegalArgumentException if the address is malformed, or has become that of another device
+     * @throws IllegalArgumentException if the address is malformed, or is that of another device that is in service
      */
     public void reinstate(String address) {
         Address parsed = Address.parse(address);
-        host.runDurably(engine -> {
-            if (session.device().retired()) {
-                boolean moved = !session.device().address().equals(parsed.toString());
-                engine.directory().open(name(), parsed, moved);
-            }
-        });
+        host.runDurably(engine -> engine.directory().reinstate(session, parsed));
     }
 
     /**

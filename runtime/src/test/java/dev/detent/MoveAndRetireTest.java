@@ -168,6 +168,21 @@ class MoveAndRetireTest {
         assertThrows(IllegalArgumentException.class, () -> ghost.reinstate("wire:b"));
     }
 
+    /** After a restart the other device is not open, as in every run of the command line. */
+    @Test
+    void aDeviceIsNotReinstatedAtTheAddressOfAnotherThatIsInService() {
+        fleet.detent.device("ghost", "wire:b").retire();
+        fleet.restartHost();
+        Device ghost = fleet.detent.device("ghost", "wire:b");
+
+        assertThrows(IllegalArgumentException.class, () -> ghost.reinstate("wire:a"));
+        assertEquals(DeviceState.RETIRED, ghost.state());
+
+        fleet.detent.movedDevice("pump", "wire:c");
+        ghost.reinstate("wire:a");
+        assertEquals(Map.of("pump", "wire:c", "ghost", "wire:a"), fleet.detent.devices());
+    }
+
     @Test
     void aRetiredDeviceWithNothingToSettleIsNotLoadedUntilItIsAskedFor() {
         fleet.run(fleet.device("mixer").listen("wire:b"));

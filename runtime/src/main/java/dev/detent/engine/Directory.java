@@ -205,6 +205,22 @@ public final class Directory {
         session.retire();
     }
 
+    /** Brings a retired device back, at its old address or another. Does nothing to one that is in service. */
+    public void reinstate(DeviceSession session, Address address) {
+        if (!session.device().retired()) {
+            return;
+        }
+        String name = session.device().name();
+        lines.check(address);
+        List<HostDevice> there = addressBook.at(address);
+        if (!there.isEmpty()) {
+            String other = there.get(0).name();
+            throw new IllegalArgumentException("the journal knows " + address + " as device '" + other + "', and as '"
+                    + name + "' it could run its keys again: use that name, or first move or retire '" + other + "'");
+        }
+        open(name, address, true);
+    }
+
     /** Whether a device that dials in under this name is one that the journal knows, or would clash with one. */
     public boolean knowsCaller(String name) {
         return byName.containsKey(name) || addressBook.knows(CallerId.addressOf(name));
