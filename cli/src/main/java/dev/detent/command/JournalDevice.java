@@ -10,6 +10,7 @@ import dev.detent.wal.StoreReader;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +46,13 @@ final class JournalDevice {
      * Without --device, takes the name that the journal has for this address. It does not add 'default' to a journal of
      * named devices, because one of those may be at the address under another spelling, and would run its keys again.
      */
-    void findAt(Address address, Map<String, String> addresses) {
-        if (named || addresses.containsKey(DEFAULT_NAME)) {
+    void findAt(Address address, Map<String, String> inService) {
+        if (named) {
+            return;
+        }
+        // Retired devices have keys too.
+        Map<String, String> addresses = inService.isEmpty() ? storedAddresses(HostDevice::retired) : inService;
+        if (addresses.containsKey(DEFAULT_NAME)) {
             return;
         }
         List<String> there = addresses.entrySet().stream()
@@ -86,8 +92,12 @@ final class JournalDevice {
 
     /** The addresses of the devices in service, without opening the journal for writing. */
     Map<String, String> storedAddresses() {
+        return storedAddresses(known -> !known.retired());
+    }
+
+    private Map<String, String> storedAddresses(Predicate<HostDevice> wanted) {
         return stored().devices().stream()
-                .filter(known -> !known.retired())
+                .filter(wanted)
                 .collect(Collectors.toMap(HostDevice::name, HostDevice::address));
     }
 

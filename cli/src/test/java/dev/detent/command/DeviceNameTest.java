@@ -45,6 +45,21 @@ class DeviceNameTest {
     }
 
     @Test
+    void aForgottenNameFindsARetiredDeviceToo() throws Exception {
+        Path writes = folder.resolve("writes");
+        try (Child unit = Child.start("modbus-device", "--listen", "modbus-tcp://127.0.0.1:0/1", "--effects", writes)) {
+            String address = unit.awaitLine("listening ") + "?timeout=30s";
+            Expect.success(write(address, "a:1", "--device", "doser"));
+            assertEquals(0, run("retire", "--wait", "60s", "--device", "doser").status());
+
+            Expect.outcome(10, "NOT_EXECUTED/DEVICE_RETIRED", write(address, "a:2"));
+            Expect.error(2, "--device; it knows doser", write(address.replace("127.0.0.1", "localhost"), "a:1"));
+            Expect.success(write(address, "a:1", "--reinstate"));
+            assertEquals(List.of("write-register 10 5"), Files.readAllLines(writes));
+        }
+    }
+
+    @Test
     void resolveDoesNotGuessBetweenDevicesThatHaveTheStream() {
         try (Detent detent = Detent.create(journal())) {
             detent.device("left", "shm:" + folder.resolve("left")).stream("a");
