@@ -4,6 +4,7 @@ import dev.detent.inspect.Event;
 import dev.detent.inspect.KeyOutcome;
 import dev.detent.inspect.PayloadDecoder;
 import dev.detent.inspect.PayloadText;
+import dev.detent.inspect.Step;
 import dev.detent.inspect.Story;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,10 +18,7 @@ public record Stories(PayloadDecoder decoder) {
                 ? ""
                 : " on device " + story.name().device();
         lines.add(story.name() + device + " is " + verdict(story));
-        section(
-                lines,
-                "What happened",
-                story.events().stream().map(Stories::line).toList());
+        section(lines, "What happened", timeline(story.events()));
         section(
                 lines,
                 "Where it met trouble",
@@ -42,12 +40,38 @@ public record Stories(PayloadDecoder decoder) {
                 : story.outcome() + " by the device's journal; the host's says " + own.outcome() + " / " + own.reason();
     }
 
-    private static String line(Event event) {
-        return "%s  %-6s  %s"
-                .formatted(
-                        Text.time(event.time()),
-                        Text.lowerCase(event.side()),
-                        Steps.of(event).detail());
+    /** The host asks about a slow command ten times a second, so a run of questions shows only its first and last. */
+    static List<String> timeline(List<Event> events) {
+        List<String> lines = new ArrayList<>();
+        int next = 0;
+        while (next < events.size()) {
+            Event event = events.get(next++);
+            lines.add(line(event, Steps.of(event).detail()));
+            int between = 0;
+            while (next + between + 1 < events.size()
+                    && areLikeQuestions(event, events.get(next + between))
+                    && areLikeQuestions(event, events.get(next + between + 1))) {
+                between++;
+            }
+            if (between > 1) {
+                lines.add(line(events.get(next), "Asked " + between + " more times."));
+                next += between;
+            }
+        }
+        return lines;
+    }
+
+    private static boolean areLikeQuestions(Event one, Event other) {
+        return one.step() instanceof Step.Sent first
+                && other.step() instanceof Step.Sent second
+                && first.request() == Step.Sent.Request.QUERY
+                && second.request() == Step.Sent.Request.QUERY
+                && first.instance() == second.instance()
+                && first.connection().equals(second.connection());
+    }
+
+    private static String line(Event event, String detail) {
+        return "%s  %-6s  %s".formatted(Text.time(event.time()), Text.lowerCase(event.side()), detail);
     }
 
     private static void section(List<String> lines, String heading, List<String> items) {
