@@ -129,8 +129,8 @@ final class HostOptions implements AutoCloseable {
         if (acknowledgeGap) {
             detent.acknowledgeJournalGap();
         } else if (detent.hasJournalGap()) {
-            console.note(device.journal
-                    + " may have lost records: account for earlier intents, then give --acknowledge-gap");
+            console.note(device.journal + " may have lost records, and has a gap until you give --acknowledge-gap");
+            console.note(JournalCommand.BEFORE_ACKNOWLEDGING);
         }
         if (listener != null && !retired) {
             awaitCall(opened, listener, console);

@@ -28,6 +28,10 @@ import picocli.CommandLine.Parameters;
         },
         footer = {"", "Example:", "  detent journal verify host"})
 final class JournalCommand {
+    /** What to do before a gap is acknowledged. No device can answer for a text key that the host has lost. */
+    static final String BEFORE_ACKNOWLEDGING = "a lost key can run again once the gap is acknowledged, so first record"
+            + " with 'detent resolve' each one that your own records show may have run";
+
     static Json json(Damage damage) {
         return new Json()
                 .put("type", "Damage")
@@ -157,7 +161,9 @@ final class JournalCommand {
                             .put("lostRecords", repair.lostRecords()));
             if (repair.side() == Side.HOST) {
                 console()
-                        .note("intents may be missing: reconcile, account for them, then 'detent journal acknowledge'");
+                        .note(
+                                "keys may be missing: run 'detent reconcile', and end the gap with 'detent journal acknowledge'");
+                console().note(BEFORE_ACKNOWLEDGING);
             } else {
                 console()
                         .note("the device's state may lack changes, so it starts halted: check the state, then"

@@ -32,14 +32,17 @@ final class Operations {
     private final boolean repeatable;
     private final boolean allowsOthers;
     private final boolean http;
+    private final boolean modbus;
 
     /**
      * @param repeatable whether operations that would be ONCE may run again
      * @param allowsOthers whether a name that is not in the table is left for the device to judge
      * @param http whether the words are {@code METHOD /PATH [BODY]} instead
+     * @param modbus whether the device has only the Modbus operations
      */
-    Operations(boolean repeatable, boolean allowsOthers, boolean http) {
+    Operations(boolean repeatable, boolean allowsOthers, boolean http, boolean modbus) {
         this.http = http;
+        this.modbus = modbus;
         this.repeatable = repeatable;
         this.allowsOthers = allowsOthers;
         add(SimulatedDevice.GET, exactly(0, "get"));
@@ -65,12 +68,16 @@ final class Operations {
         }
         String name = words.get(0);
         List<String> arguments = words.subList(1, words.size());
+        if (ModbusArguments.NAMES.contains(name.toLowerCase(Locale.ROOT))) {
+            return ModbusArguments.parse(name.toLowerCase(Locale.ROOT), arguments, repeatable);
+        }
+        if (modbus) {
+            throw new IllegalArgumentException(
+                    "'" + name + "' is not a Modbus operation: use " + String.join(", ", ModbusArguments.NAMES));
+        }
         Entry entry = table.get(name.toLowerCase(Locale.ROOT));
         if (entry != null) {
             return new Action(entry.operation, entry.encoder.apply(arguments));
-        }
-        if (ModbusArguments.NAMES.contains(name.toLowerCase(Locale.ROOT))) {
-            return ModbusArguments.parse(name.toLowerCase(Locale.ROOT), arguments, repeatable);
         }
         if (!allowsOthers) {
             throw new IllegalArgumentException("'" + name + "' is not one of " + String.join(", ", table.keySet())

@@ -41,6 +41,7 @@ final class ReconcileCommand extends Subcommand {
 
     private final Set<String> printed = new HashSet<>();
     private int unknown;
+    private boolean gap;
 
     @Override
     public Integer call() {
@@ -54,7 +55,8 @@ final class ReconcileCommand extends Subcommand {
             askThroughLiveHost();
         }
         if (printed.isEmpty()) {
-            console().note("nothing is in doubt on device '" + host.device.name + "'");
+            String what = gap ? "no key that the journal still has" : "nothing";
+            console().note(what + " is in doubt on device '" + host.device.name + "'");
         } else if (unknown > 0) {
             console().note(unknown + " still UNKNOWN: if the device cannot tell, inspect it and use 'detent resolve'");
         }
@@ -75,6 +77,7 @@ final class ReconcileCommand extends Subcommand {
         if (device.state() != DeviceState.RETIRED && !device.reconcile(deadline)) {
             noteUnfinished(device.trouble());
         }
+        gap = detent.hasJournalGap();
         // In this order, a key that is settled meanwhile is in one of the two.
         List<Result> inDoubt = detent.unknowns();
         device.streams().forEach(name -> device.stream(name).pollResolutions(this::report));

@@ -5,6 +5,7 @@ import dev.detent.Device;
 import dev.detent.api.Effect;
 import dev.detent.api.Key;
 import dev.detent.api.KeyKind;
+import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.api.Settings;
 import dev.detent.fieldbus.ModbusDriver;
@@ -124,6 +125,7 @@ final class SendCommand extends Subcommand {
     List<String> words = new ArrayList<>();
 
     private String lastTrouble = "";
+    private boolean toldOfHalt;
 
     @Override
     public Integer call() throws Exception {
@@ -212,7 +214,9 @@ final class SendCommand extends Subcommand {
     }
 
     private Operations operations(boolean allowsOthers) {
-        return new Operations(repeatable, allowsOthers, HttpOptions.isHttp(host.address()));
+        String address = host.address();
+        return new Operations(
+                repeatable, allowsOthers, HttpOptions.isHttp(address), ModbusDriver.reaches(Address.parse(address)));
     }
 
     private ParsedCommand single() {
@@ -239,6 +243,10 @@ final class SendCommand extends Subcommand {
                 && !trouble.equals(result.detail())) {
             lastTrouble = trouble;
             console().note("no connection to the device: " + trouble);
+        }
+        if (result.reason() == Reason.HALTED && !toldOfHalt) {
+            toldOfHalt = true;
+            console().note("once it is safe for the device to act, lift the halt with 'detent resume'");
         }
     }
 

@@ -107,6 +107,17 @@ class JournalCommandTest {
     }
 
     @Test
+    void aRepairSaysHowToKeepALostTextKeyFromRunningAgain() throws IOException {
+        damageLastBatch(host);
+        String advice = Cli.run("journal", "repair", host).err();
+        assertTrue(advice.contains("'detent resolve'") && advice.contains("can run again"), advice);
+
+        Cli.Run reconciled = Cli.run("reconcile", "--to", ADDRESS, "--journal", temp.resolve("host-repaired"));
+        assertTrue(reconciled.err().contains("can run again"), reconciled.err());
+        assertFalse(reconciled.err().contains("nothing is in doubt"), reconciled.err());
+    }
+
+    @Test
     void aRepairedDeviceIsHaltedUntilThatIsAcknowledged() throws IOException {
         assertEquals(1, Cli.run("journal", "repair", device).status(), "it is in use");
         server.close();
@@ -114,7 +125,9 @@ class JournalCommandTest {
         Path repaired = temp.resolve("new");
         assertTrue(Cli.run("journal", "repair", device, "--to", repaired).err().contains("starts halted"));
         serve(repaired);
-        assertEquals("HALTED", add(host, 2).json().get(0).get("reason").asText());
+        Cli.Run refused = add(host, 2);
+        assertEquals("HALTED", refused.json().get(0).get("reason").asText());
+        assertTrue(refused.err().contains("'detent resume'"), refused.err());
 
         server.close();
         assertEquals(0, Cli.run("journal", "acknowledge", repaired).status());

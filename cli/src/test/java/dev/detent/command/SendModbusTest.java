@@ -143,6 +143,8 @@ class SendModbusTest {
             write-coil 0 2            | write 1 or 0
             write-registers 0         | missing its VALUE
             write-register 0 1        | needs a key
+            read-register 0           | is not a Modbus operation: use read-coils
+            --key a:1 dispense 5      | is not a Modbus operation
             """)
     void badArgumentsAreWrongUsage(String words, String cause) {
         Cli.Run run = send("", words.split(" ", -1));
