@@ -37,7 +37,8 @@ class DebianServersTest extends ForeignServerContract {
     void everyFunctionWorksOverANetwork(String library, String kind) throws Exception {
         int port = freePort();
         serve(library, kind, String.valueOf(port));
-        check(library, builder(), "modbus-" + kind + "://127.0.0.1:" + port + "/1?" + PATIENT);
+        String settings = PATIENT + (kind.equals("udp") ? "&repeats=no" : "");
+        check(library, builder(), "modbus-" + kind + "://127.0.0.1:" + port + "/1?" + settings);
     }
 
     @Test

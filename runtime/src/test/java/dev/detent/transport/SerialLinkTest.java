@@ -91,7 +91,7 @@ class SerialLinkTest extends LinkContract {
         End host = rig.dial(Address.parse("serial:" + folder.resolve("null")));
         rig.until(host::isClosed);
         Rig.assertMentions(
-                host.closes.get(0), "NoSuchFile", folder.resolve("null").toString());
+                host.closes.get(0), "does not exist", folder.resolve("null").toString());
     }
 
     @Test

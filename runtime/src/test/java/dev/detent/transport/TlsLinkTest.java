@@ -144,7 +144,7 @@ class TlsLinkTest extends ConnectionContract {
         Rig.assertMentions(refusal(trust, trust, Certificates.password()), trust.toString(), "no private key");
         Rig.assertMentions(refusal(key, key, Certificates.password()), key.toString(), "no trusted certificate");
         Rig.assertMentions(
-                refusal(key, folder.resolve("absent.p12"), Certificates.password()), "absent.p12", "NoSuchFile");
+                refusal(key, folder.resolve("absent.p12"), Certificates.password()), "absent.p12", "does not exist");
     }
 
     private static String refusal(Path key, Path trust, char[] password) {
