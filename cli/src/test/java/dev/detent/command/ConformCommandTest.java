@@ -56,6 +56,15 @@ class ConformCommandTest {
     }
 
     @Test
+    void aMisspelledOperationIsAnErrorAndNotAPass() {
+        Cli.Run run = Cli.run("conform", server.address(), "--timeout=30s", "--allow-effects", "--operation=plse");
+
+        assertEquals(2, run.status(), run.toString());
+        assertTrue(run.err().contains("no ONCE operation 'plse', only [other, pulse]"), run.err());
+        assertEquals(List.of(), pulses);
+    }
+
+    @Test
     void aFailedCheckIsNamedAndExitsWithOne() {
         // Nobody cuts the power, so the boot id stays.
         Cli.Run run = Cli.runWithInput("\n", "conform", server.address(), "--timeout=30s", "--power-cycle");

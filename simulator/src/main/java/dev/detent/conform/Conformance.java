@@ -118,6 +118,7 @@ public final class Conformance {
      * Runs the checks on this thread, and hands over each finding as it is made. The transport stays open.
      *
      * @throws UncheckedIOException if no Hello is answered at all
+     * @throws IllegalArgumentException if the device does not offer the operation that was allowed by name
      */
     public Report run(Transport transport, Consumer<Finding> progress) {
         transport.check(address);

@@ -14,6 +14,7 @@ import dev.detent.wire.Verdict;
 import dev.detent.wire.WireEffect;
 import dev.detent.wire.WireRecords;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -65,11 +66,18 @@ final class HostSession {
     /** The one that the user has allowed. */
     Offer onceOperation() {
         String name = context.options.operation;
-        return welcome.offers().stream()
-                .filter(offer -> offer.effect() == WireEffect.ONCE && (name == null || name.equals(offer.name())))
+        List<Offer> offers = welcome.offers().stream()
+                .filter(offer -> offer.effect() == WireEffect.ONCE)
+                .toList();
+        if (name == null) {
+            return offers.stream().findFirst().orElseThrow(() -> RuleCheck.skip("the device has no ONCE operation"));
+        }
+        // Skipping the checks would let a misspelled name pass for a device that conforms.
+        return offers.stream()
+                .filter(offer -> name.equals(offer.name()))
                 .findFirst()
-                .orElseThrow(
-                        () -> RuleCheck.skip("the device has no ONCE operation" + (name == null ? "" : " " + name)));
+                .orElseThrow(() -> new IllegalArgumentException("the device has no ONCE operation '" + name + "', only "
+                        + offers.stream().map(Offer::name).toList()));
     }
 
     /** That operation, with the user's payload and a fresh key. */
