@@ -58,7 +58,7 @@ public enum Reason {
     DEVICE_FORGOT(53, "the device keeps no records or has lost them; inspect, then resolve"),
     KEY_CONFLICT(54, "the key was used for another operation or payload"),
     KEY_EXPIRED(55, "the key is older than the window remembers, and will never run"),
-    KEY_IN_FLIGHT(56, "another submission of the key is still live, and will bring the news"),
+    KEY_IN_FLIGHT(56, "a submission of the key is still live, and will bring the news"),
     HOST_RESTARTED(57, "the host stopped while it was live"),
     JOURNAL_GAP(
             58,
