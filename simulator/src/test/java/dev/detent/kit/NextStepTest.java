@@ -282,7 +282,7 @@ class NextStepTest {
             case DEVICE_RETIRED -> {
                 CommandStream retired = shop.stream(stream);
                 shop.run(shop.device::retire);
-                remedy = () -> shop.run(() -> shop.detent.device("pump", shop.deviceMachine.address()));
+                remedy = () -> shop.run(() -> shop.device.reinstate(shop.deviceMachine.address()));
                 return shop.onHost(() -> retired.call(operation, key, payload, timeout));
             }
             case ENGINE_FAILED -> {
