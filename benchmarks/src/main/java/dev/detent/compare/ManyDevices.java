@@ -39,7 +39,7 @@ final class ManyDevices implements Exchange {
     private static final long SILENT_TIMEOUT_NS = 100_000_000;
 
     /** Long enough to fill every stream's key window, at one command for each system call. */
-    private static final long WARM_UP_LIMIT_MS = 14_000;
+    private static final long WARM_UP_LIMIT_MS = 12_000;
 
     /** The silent device is meant to stall. A field, because a logger that nothing refers to forgets its level. */
     private static final Logger HEALTH = Logger.getLogger("dev.detent.health");
