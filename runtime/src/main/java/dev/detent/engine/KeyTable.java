@@ -463,7 +463,8 @@ final class KeyTable {
         command.carry(key);
         if (command.span() > 1) {
             Run run = command.run();
-            int rank = keys.rank(key.high(), key.low());
+            // The oldest run is answered first, and the keep mark mostly stands at it.
+            int rank = keys.rank(key.high(), key.low(), keepRank);
             for (int place = 1; place < run.span(); place++) {
                 rank = keys.rank(run.keyHigh(place), run.keyLow(place), rank + 1);
                 applySuccess(
