@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 /** The {@code wide} command. A row that fails is left out, and the rest still run. */
 @Command(name = "wide", description = "Runs Detent with one thing varied at a time, and prints one table.")
 public final class Wide extends TimingTool {
-    private static final Timing WITH_PIPELINING = new Timing(6_000, 3, 200);
+    private static final Timing WITH_PIPELINING = new Timing(10_000, 3, 200);
 
     /** Lone commands take less code, so the compiler has done sooner. */
     private static final Timing WITHOUT_PIPELINING = new Timing(3_000, 3, 200);

@@ -89,14 +89,14 @@ class CompareTest {
     }
 
     @Test
-    void aFullRunTakesAtMostFifteenMinutesEvenIfEveryWarmUpReachesItsLimit() {
+    void aFullRunTakesAtMostTwentyMinutesEvenIfEveryWarmUpReachesItsLimit() {
         long startAndEndMs = 1_000;
         long totalMs = Cases.ALL.stream()
                 .mapToLong(each -> (each.full().totalMs() + startAndEndMs)
                         * each.rounds()
                         * each.subjects().size())
                 .sum();
-        assertTrue(totalMs <= 15 * 60_000, totalMs + " ms");
+        assertTrue(totalMs <= 20 * 60_000, totalMs + " ms");
     }
 
     @Test
