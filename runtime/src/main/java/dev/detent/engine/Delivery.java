@@ -49,6 +49,7 @@ final class Delivery {
     private long position;
     private long executeId;
     private long oldestUsefulId;
+    private long firstQuestionId;
     private long lastRequestId;
     private long sentNs;
     private long firstRequestId;
@@ -103,6 +104,7 @@ final class Delivery {
     void onQuestionSent(long requestId) {
         on(Event.QUESTION_SENT);
         oldestUsefulId = Math.min(oldestUsefulId, requestId);
+        firstQuestionId = Math.min(firstQuestionId, requestId);
         lastRequestId = requestId;
         questionDue = false;
     }
@@ -134,6 +136,7 @@ final class Delivery {
         position = 0;
         executeId = 0;
         oldestUsefulId = Long.MAX_VALUE;
+        firstQuestionId = Long.MAX_VALUE;
         lastRequestId = 0;
         questionDue = false;
     }
@@ -173,9 +176,13 @@ final class Delivery {
         provedByDurableRecords = byDurableRecords;
     }
 
-    /** Request ids only grow, so an answer meant for an earlier user of this object is never accepted. */
+    /**
+     * Whether an answer with the command's tag is its own, and news. Request ids only grow, but a follower gets its tag
+     * after it was sent, so others may have used that between its Execute and its first question.
+     */
     boolean accepts(long requestId) {
-        return requestId >= oldestUsefulId && requestId <= lastRequestId;
+        boolean isOwn = requestId == executeId || requestId >= firstQuestionId;
+        return requestId >= oldestUsefulId && requestId <= lastRequestId && isOwn;
     }
 
     /** Whether nothing at all has happened to it, so that it can go as part of a run. */

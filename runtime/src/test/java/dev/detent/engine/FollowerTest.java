@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
 import dev.detent.api.Operation;
+import dev.detent.api.Result;
 import dev.detent.engine.EngineRig.Execute;
 import dev.detent.ledger.HostKey;
 import dev.detent.protocol.Answer;
@@ -56,6 +57,35 @@ class FollowerTest {
         rig.flush();
         session.send();
         assertEquals(List.of("execute 2"), rig.line.take());
+    }
+
+    @Test
+    void aFollowerThatBecomesACommandTakesNoAnswerToTheLastUserOfItsTag() {
+        EngineRig rig = new EngineRig(settings -> settings);
+        StreamSession session = rig.newStreamSession();
+        rig.connect(256, 4096);
+        LongStream.rangeClosed(1, 2).forEach(key -> follows(rig, session, key));
+        rig.submit(session, MIX, 3, SECOND, true);
+        session.finishArrivals();
+        rig.flush();
+        session.send();
+        assertEquals(List.of("run 1-2", "execute 3"), rig.line.take());
+        Answer third = new Answer();
+        third.requestId = rig.line.lastId;
+        third.tag = rig.line.lastTag;
+        third.verdict = Verdict.DONE;
+        third.taken = 3;
+        Command tagged = rig.context.commands().get(third.tag);
+        session.onAnswer(tagged, third);
+        rig.returnOldestOutcome(true);
+        rig.outcomes.catchUp();
+
+        session.cancel(rig.context.commands().live(2), true);
+        session.send();
+        assertEquals(third.tag, rig.line.lastTag);
+        session.onAnswer(tagged, third);
+
+        assertEquals(List.of(3L), rig.ended.stream().map(Result::keyNumber).toList());
     }
 
     @Test
