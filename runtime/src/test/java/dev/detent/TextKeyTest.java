@@ -225,6 +225,25 @@ class TextKeyTest {
     }
 
     @Test
+    void aNewJournalAlsoFindsThemIfTheyLeaveRoomForOneCommandAtATime() {
+        for (int order = 0; order < 100; order++) {
+            bench.stream.call(FILL, Key.text("rejected-" + order), Payload.of(TOO_MUCH), TIMEOUT);
+        }
+        pulseAll(0, 3);
+        bench.restartHost("replacement");
+        assertEnded(UNKNOWN, Reason.JOURNAL_GAP, pulse(3));
+        bench.detent.acknowledgeJournalGap();
+
+        submit(3);
+        assertEnded(NOT_EXECUTED, Reason.RECORDS_FULL, bench.outcomeOf(submit(4)));
+        assertEnded(UNKNOWN, Reason.JOURNAL_GAP, pulse(4));
+        bench.detent.acknowledgeJournalGap();
+        submit(4);
+        assertTrue(bench.outcomeOf(submit(5)).succeeded());
+        assertEquals(List.of(0L, 1L, 2L, 3L, 4L, 5L), bench.effects);
+    }
+
+    @Test
     void aMovedJournalKeepsItsIdsAndHasNoGap() throws IOException {
         pulseAll(0, MANY);
         bench.detent.close();

@@ -88,8 +88,7 @@ final class StreamReceiver {
     /** Takes an answer that the command waits for. */
     void onAnswer(Command command, Answer answer) {
         boolean probeAnswered = onHeard(answer);
-        HostKey key = command.heldKey();
-        if (answer.duplicate && !command.delivery().hasInheritedDoubt() && key != null && key.attempts() == 0) {
+        if (answer.duplicate && isFirstTryOfItsKey(command)) {
             connection.onRecordOfOthers(command.hostStream());
         }
         switch (answer.verdict) {
@@ -99,6 +98,15 @@ final class StreamReceiver {
             default -> onNoRecord(command, answer);
         }
         learnHowFarTheStreamGot(answer, probeAnswered);
+    }
+
+    /** A crash loses the count of attempts, and a finding then clears the doubt that would show them. */
+    private static boolean isFirstTryOfItsKey(Command command) {
+        HostKey key = command.heldKey();
+        return key != null
+                && key.attempts() == 0
+                && !key.overruled()
+                && !command.delivery().hasInheritedDoubt();
     }
 
     /** Returns whether this answers a probe. */
@@ -225,9 +233,10 @@ final class StreamReceiver {
         }
     }
 
-    /** The device could forget every lower key, and this journal has run no higher one. */
+    /** The lower keys that the device must keep would have left it room, and this journal has run no higher one. */
     private boolean isCrowdedOutByOthers(Command command) {
-        return command.keyLow() == keys.keepLow() && !keys.hasRunAbove(command.keyRecord());
+        DeviceProfile device = connection.profile();
+        return device != null && !sender.crowdsWindow(command, device) && !keys.hasRunAbove(command.keyRecord());
     }
 
     private void learnHowFarTheStreamGot(Answer answer, boolean probeAnswered) {

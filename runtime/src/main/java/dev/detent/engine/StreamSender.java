@@ -264,7 +264,7 @@ final class StreamSender {
     }
 
     /** The host sends no further than half of the device's window beyond the keep mark (R8). */
-    private boolean crowdsWindow(Command command, DeviceProfile device) {
+    boolean crowdsWindow(Command command, DeviceProfile device) {
         return command.once() && keys.isAboveKeepMarkBy(command.keyRecord(), halfWindow(device));
     }
 
