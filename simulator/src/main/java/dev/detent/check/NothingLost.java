@@ -6,6 +6,7 @@ import dev.detent.api.Result;
 import dev.detent.check.KeyHistory.Report;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** P7. That a repeat never says the opposite follows from P3. */
 final class NothingLost {
@@ -63,8 +64,12 @@ final class NothingLost {
         if (!key.once || last == null) {
             return;
         }
-        // A frame can wait for room on its link until after its command has ended.
-        Moment since = lastSubmissionBefore(key, last.at(), memory);
+        // A frame can wait for room on its link until after its command has ended, and a gap has been acknowledged.
+        SubmitCall source = lastSubmissionBefore(key, last.at(), memory);
+        if (source != null && !source.memory.equals(memory)) {
+            return;
+        }
+        Moment since = source == null ? last.at() : source.at;
         boolean heard = false;
         boolean settled = false;
         for (Report report : key.reports) {
@@ -81,11 +86,11 @@ final class NothingLost {
         }
     }
 
-    private static Moment lastSubmissionBefore(KeyHistory key, Moment sent, HostMemory memory) {
-        Moment last = sent;
+    private static @Nullable SubmitCall lastSubmissionBefore(KeyHistory key, Moment sent, HostMemory memory) {
+        SubmitCall last = null;
         for (SubmitCall submission : key.submissions) {
             if (submission.memory.host() == memory.host() && !submission.refused && submission.at.isBefore(sent)) {
-                last = submission.at;
+                last = submission;
             }
         }
         return last;

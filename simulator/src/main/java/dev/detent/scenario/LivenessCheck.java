@@ -14,8 +14,10 @@ import dev.detent.check.Violation;
 import dev.detent.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -30,6 +32,7 @@ final class LivenessCheck {
     private static final long LONGEST_DIAL_NS = 45 * SECOND;
 
     private static final long POLL_NS = 10 * MILLISECOND;
+    private static final Set<Reason> SIGNS_OF_SEARCH = EnumSet.of(Reason.RECORDS_FULL, Reason.START_WITHIN);
 
     private final Scenario scenario;
     private final World world;
@@ -87,8 +90,10 @@ final class LivenessCheck {
         }
     }
 
+    /** An open link is not enough: after a lost or stray frame, each side may wait for the other to speak first. */
     private boolean isConnected(DeviceNode device) {
-        return world.network().connectedSinceNs(host.machine, device.machine) < world.nowNs() - 5 * POLL_NS;
+        return world.network().connectedSinceNs(host.machine, device.machine) < world.nowNs() - 5 * POLL_NS
+                && application.handle(device).state() != DeviceState.DISCONNECTED;
     }
 
     /** A device that is AWAY is dialled only now and then, and only while there is work for it. */
@@ -138,18 +143,17 @@ final class LivenessCheck {
         world.runFor(POLL_NS);
     }
 
-    /** Firmware that names no journals reveals that another journal has used it only when a text key needs a number. */
+    /**
+     * Firmware that names no journals reveals that another journal has used it only when a text key needs a number, or
+     * finds no room. The search for free numbers can outlast the commands that wait for it.
+     */
     private void meetOtherJournals() {
         for (SimulatedStream stream : scenario.intents.streams) {
-            if (stream.holdsText() && stream.kind != StreamKind.LATEST) {
-                act(() -> {
-                    application.resume(stream);
-                    if (application.call(fresh(stream, Action.ADD), 0, SECOND).reason() == Reason.RECORDS_FULL) {
-                        // Only that has made the host ask about enough numbers.
-                        application.call(fresh(stream, Action.ADD), 0, SECOND);
-                    }
-                    application.acknowledgeAnyGap();
-                });
+            boolean searches = stream.holdsText() && stream.kind != StreamKind.LATEST;
+            for (long endNs = world.nowNs() + PATIENCE_NS; searches && world.nowNs() < endNs; ) {
+                searches =
+                        tryFreshCommands(stream).stream().anyMatch(result -> SIGNS_OF_SEARCH.contains(result.reason()));
+                act(application::acknowledgeAnyGap);
             }
         }
     }
@@ -179,8 +183,12 @@ final class LivenessCheck {
         await(() -> application.tickets.size() == 0, Promise.P1, "never hears of a long command's end");
     }
 
-    /** Fresh commands succeed, as many at a time as the stream takes. */
     private void flow(SimulatedStream stream) {
+        tryFreshCommands(stream).forEach(result -> checkSucceeded(stream, result));
+    }
+
+    /** Submits one of each kind, as many at a time as the stream takes, and returns how they ended. */
+    private List<Result> tryFreshCommands(SimulatedStream stream) {
         act(() -> application.resume(stream));
         List<Action> actions = stream.kind == StreamKind.LATEST ? List.of(Action.SET) : Action.USUAL;
         List<Result> results = new ArrayList<>();
@@ -208,8 +216,8 @@ final class LivenessCheck {
             }
             world.runFor(MILLISECOND);
         }
-        results.forEach(result -> checkSucceeded(stream, result));
         application.listener = result -> {};
+        return results;
     }
 
     private static void checkSucceeded(SimulatedStream stream, Result result) {
