@@ -1,5 +1,7 @@
 package dev.detent.engine;
 
+import dev.detent.api.KeyKind;
+import dev.detent.api.Outcome;
 import dev.detent.ledger.HostKey;
 import dev.detent.ledger.HostStream;
 import dev.detent.monitor.TurnClock;
@@ -8,11 +10,16 @@ import dev.detent.protocol.DeviceProfile;
 import dev.detent.protocol.Offer;
 import dev.detent.protocol.Request;
 import dev.detent.wire.Question;
+import dev.detent.wire.Verdict;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks a device about the next numbers of a stream of text keys, on each connection and before any is sent. Numbers are
  * given out without gaps, so a device that knows one of them has had it from a journal that this one knows nothing of.
  * Any firmware that keeps records gives that away. The numbers then go on above the highest that can be found.
+ *
+ * <p>Another journal would have begun just above the last number that left a record. If this one has given out numbers
+ * since, it first asks about the lowest of those.
  */
 final class NumberSearch {
     /** A command that had no effect leaves no record, so one free number proves little. */
@@ -40,6 +47,11 @@ final class NumberSearch {
     private boolean done;
     private boolean underWay;
     private long highestUsed;
+
+    /** The own number to ask about, or 0 once the search has gone on to new ones. */
+    private long ownNumber;
+
+    private long lastOwnNumber;
 
     /** Doubles while numbers are in use, and then halves. */
     private long step;
@@ -83,6 +95,8 @@ final class NumberSearch {
             step = 1;
             climbing = true;
             free = 0;
+            ownNumber = firstWithoutRecord();
+            lastOwnNumber = Math.min(highestUsed, ownNumber + FREE_IN_A_ROW - 1);
             askAboutNext();
         } else {
             timer.fireBy(dueNs);
@@ -90,8 +104,28 @@ final class NumberSearch {
         return false;
     }
 
+    /** The lowest of the latest numbers that have all left no record on the device, or 0. */
+    private long firstWithoutRecord() {
+        long first = 0;
+        for (long number = stream.lastNumber(); leftNoRecord(stream.keys().find(0, number)); number--) {
+            first = number;
+        }
+        return first;
+    }
+
+    private static boolean leftNoRecord(@Nullable HostKey key) {
+        return key != null && !(key.once() && (key.inDoubt() || key.overruled() || key.outcome() == Outcome.EXECUTED));
+    }
+
     private void askAboutNext() {
-        standIn.standFor(highestUsed + step + free);
+        HostKey own = ownNumber == 0 ? null : stream.keys().find(0, ownNumber);
+        if (own == null) {
+            ownNumber = 0;
+            standIn.standFor(highestUsed + step + free);
+        } else {
+            // With its fingerprint, because a power cut can bring back the record of a command that was rejected.
+            standIn.standFor(KeyKind.NUMBER, own);
+        }
         firstRequestId = NOT_ASKED;
         waits = 0;
         ask();
@@ -126,6 +160,10 @@ final class NumberSearch {
         if (waits > 1) {
             connection.onUnpromptedAnswered();
         }
+        if (ownNumber != 0) {
+            onOwnNumberAnswered(answer.verdict);
+            return;
+        }
         switch (answer.verdict) {
             case DONE, RUNNING, IN_DOUBT, CONFLICT, EXPIRED -> onUsed(standIn.keyLow());
             default -> onFree();
@@ -146,6 +184,17 @@ final class NumberSearch {
         }
     }
 
+    private void onOwnNumberAnswered(Verdict verdict) {
+        boolean used = verdict == Verdict.CONFLICT || verdict == Verdict.EXPIRED;
+        if (used) {
+            onUseByOthers();
+            // Skipping a number keeps the next search from finding the same use again.
+            highestUsed = stream.lastNumber() + 1;
+        }
+        ownNumber = used || ownNumber == lastOwnNumber ? 0 : ownNumber + 1;
+        askAboutNext();
+    }
+
     /** The device had no room for this number, because its window is full of another journal's higher ones. */
     void onNoRoomFor(long number) {
         if (number > highestUsed) {
@@ -156,14 +205,20 @@ final class NumberSearch {
 
     private void onUsed(long number) {
         belowOthers = false;
-        // After a gap that is known, and perhaps acknowledged already, this is no news.
-        if (!stream.isBehind()) {
-            journal.gaps().onUseByOthers(stream);
-        }
+        onUseByOthers();
         highestUsed = number;
         climbing |= step == 1;
         step = climbing ? 2 * step : step / 2;
         free = 0;
+    }
+
+    /** A known gap explains it, but only a device that names other journals can rule out one that came after the gap. */
+    private void onUseByOthers() {
+        if (stream.isBehind()) {
+            connection.onRecordOfOthers(stream);
+        } else {
+            journal.gaps().onUseByOthers(stream);
+        }
     }
 
     private void onFree() {

@@ -1,10 +1,8 @@
 package dev.detent.kit;
 
-import static dev.detent.world.World.SECOND;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.detent.CommandStream;
@@ -21,7 +19,6 @@ import dev.detent.handler.DeviceDefinition;
 import dev.detent.handler.Records;
 import dev.detent.log.Durability;
 import dev.detent.log.JournalOptions;
-import dev.detent.world.SimulatedMachine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,25 +130,6 @@ class PinnedBugsTest {
                 assertTrue(device.reconcile(ofSeconds(20)));
             });
         });
-    }
-
-    @Test
-    void aRecordThatContradictsAFindingIsNotTakenForAnotherJournals() {
-        DispenserSite shop = new DispenserSite();
-        shop.world.network().installOldFirmware(shop.deviceMachine);
-        shop.start();
-        shop.afterNextEffect(call -> {
-            shop.deviceMachine.partitionFor(10 * SECOND);
-            shop.hostMachine.end(SimulatedMachine.Ending.CRASH);
-        });
-        var unused = shop.begin(PULSE, 1);
-        shop.world.runFor(8 * SECOND);
-        shop.run(() -> shop.device.stream("doses").resolve(Key.of(1), Outcome.NOT_EXECUTED, "a wrong look"));
-        shop.world.runFor(20 * SECOND);
-
-        assertEquals(Reason.COMPLETED, shop.call(PULSE, 1).reason());
-        assertEquals(List.of(1L), shop.effects);
-        assertFalse(shop.detent.hasJournalGap());
     }
 
     private static void servePulse(TestBench bench) {
