@@ -47,12 +47,12 @@ final class NothingLost {
         }
     }
 
-    /** Another journal that has used the stream may have run the key since an operator found that it had not run. */
+    /** Another journal, or a lost part of this one, may have run the key that an operator found not to have run. */
     private static boolean isOutdatedByAnotherJournal(KeyHistory key, KeyHistory.Finding finding, Report report) {
         Reason reason = report.result().reason();
         return finding.outcome() == Outcome.NOT_EXECUTED
                 && (reason == Reason.JOURNAL_GAP || reason == Reason.STREAM_TAKEN)
-                && key.stream.wasShared(report.at());
+                && key.stream.wasUsedByOtherThan(report.memory(), report.at());
     }
 
     /** Since a ONCE key was last sent, the application has heard of it, and either knows its fate or finds it listed. */

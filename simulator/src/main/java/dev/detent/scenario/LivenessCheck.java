@@ -32,7 +32,8 @@ final class LivenessCheck {
     private static final long LONGEST_DIAL_NS = 45 * SECOND;
 
     private static final long POLL_NS = 10 * MILLISECOND;
-    private static final Set<Reason> SIGNS_OF_SEARCH = EnumSet.of(Reason.RECORDS_FULL, Reason.START_WITHIN);
+    private static final Set<Reason> SIGNS_OF_SEARCH =
+            EnumSet.of(Reason.RECORDS_FULL, Reason.START_WITHIN, Reason.JOURNAL_GAP);
 
     private final Scenario scenario;
     private final World world;
