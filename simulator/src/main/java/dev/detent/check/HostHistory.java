@@ -14,6 +14,7 @@ public final class HostHistory {
     private final List<SubmitCall> ofThisProcess = new ArrayList<>();
     private final Map<DeviceHistory, Moment> haltCalls = new HashMap<>();
     private final Map<DeviceHistory, Long> greetedNs = new HashMap<>();
+    private final Map<StreamHistory, Long> highestAsked = new HashMap<>();
     private int process;
     private long acknowledgedNs = Long.MIN_VALUE;
     HostMemory memory;
@@ -50,7 +51,7 @@ public final class HostHistory {
     }
 
     /** A request to run the key's command is handed to the network. */
-    public void sent(KeyHistory key) {
+    public void sent(KeyHistory key, long number) {
         boolean asked = false;
         for (SubmitCall submission : key.submissions) {
             asked |= submission.memory.host() == memory.host() && submission.process == process && !submission.refused;
@@ -58,7 +59,13 @@ public final class HostHistory {
         if (!asked) {
             throw new Violation(Promise.P6, key, "was sent by a process that had not accepted it");
         }
-        key.sends.add(new KeyHistory.Send(history.now(), memory, acknowledgedNs));
+        key.sends.add(new KeyHistory.Send(
+                history.now(), memory, acknowledgedNs, number, highestAsked.getOrDefault(key.stream, 0L)));
+    }
+
+    /** A question about a number is on its way to a device that names no journals. */
+    public void askedOldFirmware(StreamHistory stream, long number) {
+        highestAsked.merge(stream, number, Math::max);
     }
 
     /** The terminal of a submission, or what {@code call} said of one that it refused. */
@@ -153,11 +160,13 @@ public final class HostHistory {
 
     /** The journal was put back to a snapshot, and the host has no way to tell by itself. */
     public void rolledBack() {
+        highestAsked.clear();
         memory = new HostMemory(memory.host(), memory.journal() + 1, 0, memory.rollbacks() + 1);
     }
 
     /** The journal is gone, and the host has no way to tell by itself. */
     public void startsAfresh() {
+        highestAsked.clear();
         memory = new HostMemory(memory.host(), memory.journal() + 1, 0, memory.rollbacks());
     }
 }

@@ -12,8 +12,10 @@ public final class KeyHistory {
      * A request to run it left a host.
      *
      * @param acknowledgedNs when that host's application had last acknowledged a gap
+     * @param number the low half of the key on the wire
+     * @param highestAsked the highest number in its stream that this memory had asked firmware without introductions about
      */
-    record Send(Moment at, HostMemory memory, long acknowledgedNs) {}
+    record Send(Moment at, HostMemory memory, long acknowledgedNs, long number, long highestAsked) {}
 
     /**
      * The application was told something of it.

@@ -5,6 +5,8 @@ import java.util.List;
 
 /** P2. Not covered: both sides losing their memory of a key, and a wrong finding that no record can overrule. */
 final class NeverTwice {
+    private static final int LEAST_SEARCH = 16;
+
     private NeverTwice() {}
 
     static void check(KeyHistory key) {
@@ -37,7 +39,10 @@ final class NeverTwice {
         boolean otherJournal = !one.memory().isSameJournal(other.memory());
         if (key.stream.holdsText) {
             // A device that remembers shows a host the gap, and nothing is sent until that is acknowledged.
-            return otherJournal && (deviceForgot || other.acknowledgedNs() >= key.connectedSinceNs);
+            boolean acknowledged = other.acknowledgedNs() >= key.connectedSinceNs;
+            // Firmware without introductions shows it only by its records of the numbers that the host asks about.
+            boolean beyondSearch = other.highestAsked() >= LEAST_SEARCH && one.number() > other.highestAsked();
+            return otherJournal && (deviceForgot || acknowledged || beyondSearch);
         }
         // Across a gap that nobody has acknowledged, a host sends only to devices with durable records.
         boolean trustsDevice = key.stream.device.records == Records.DURABLE;

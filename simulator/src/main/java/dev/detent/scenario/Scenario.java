@@ -4,6 +4,7 @@ import static dev.detent.world.World.MILLISECOND;
 
 import dev.detent.api.StreamKind;
 import dev.detent.check.History;
+import dev.detent.wire.AskDecoder;
 import dev.detent.world.FaultType;
 import dev.detent.world.SeededRandom;
 import dev.detent.world.Service;
@@ -109,8 +110,19 @@ final class Scenario {
         @Override
         protected void onExecute(Execute execute) {
             Intent intent = intents.in(execute.stream(), execute.key(), execute.payload());
-            hosts.get(sender).history.sent(intent.history());
+            hosts.get(sender).history.sent(intent.history(), execute.key().low());
             hosts.get(sender).machine.mayCrashSoon(FaultType.DEATH_AFTER_SENDING);
+        }
+
+        @Override
+        protected void onAsk(AskDecoder ask) {
+            long number = ask.keyLow();
+            String name = ask.stream();
+            for (SimulatedStream stream : intents.streams) {
+                if (stream.name.equals(name) && !stream.device.introduces) {
+                    hosts.get(sender).history.askedOldFirmware(stream.history, number);
+                }
+            }
         }
 
         @Override

@@ -84,7 +84,7 @@ class FindingExcusesTest {
     /** The handler acts and throws, so that the device has no finished record to overrule a finding. */
     private SubmitCall actWithoutReporting(KeyHistory submitted) {
         SubmitCall call = submit(submitted);
-        host.sent(submitted);
+        host.sent(submitted, 1);
         Execution execution = device.started(submitted, 0, 0);
         device.tookEffect(execution, 0);
         device.ended(execution, false);
