@@ -23,7 +23,10 @@ enum Mutation {
 
     R4_BROKEN_MEMORY_IS_TRUSTED(runtime("protocol/Offer", "&& memoryId == key.memoryId()", "")),
     R4_A_DEVICE_WITHOUT_RECORDS_IS_TRUSTED(runtime("protocol/Offer", "memoryId != HostKey.UNRECORDED &&", "")),
-    R4_AN_ANSWER_TO_AN_EARLIER_REQUEST_COUNTS(runtime("engine/Delivery", "requestId >= oldestUsefulId &&", "")),
+    R4_AN_ANSWER_TO_AN_EARLIER_REQUEST_COUNTS(runtime(
+            "engine/Delivery",
+            "requestId >= oldestUsefulId && requestId <= lastRequestId && isOwn",
+            "requestId <= lastRequestId")),
     R4_A_REJECTION_CLEARS_EARLIER_ATTEMPTS(runtime("engine/Delivery", "| EARLIER_ATTEMPT;", ";")),
 
     R5_THE_INTENT_IS_NOT_FLUSHED(
