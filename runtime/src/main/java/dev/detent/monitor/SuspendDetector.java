@@ -12,6 +12,9 @@ public final class SuspendDetector {
     /** Less than this may be the wall clock's coarseness. */
     private static final long LEAST_NS = 50_000_000;
 
+    /** The wall clock is read to a millisecond. A suspend is rounded up by that, so that nothing starts late. */
+    private static final long READING_ERROR_NS = 1_000_000;
+
     private final TurnClock clock;
     private long dueNs;
 
@@ -38,7 +41,7 @@ public final class SuspendDetector {
     }
 
     private static long missedBetween(long formerLeadNs, long leadNs) {
-        return leadNs - formerLeadNs < LEAST_NS ? 0 : leadNs - formerLeadNs;
+        return leadNs - formerLeadNs < LEAST_NS ? 0 : leadNs - formerLeadNs + READING_ERROR_NS;
     }
 
     /** A pause between the two clocks' readings makes the lead look small, and the next look like a jump. */
