@@ -6,7 +6,6 @@ import dev.detent.DeviceListener;
 import dev.detent.ModbusStream;
 import dev.detent.api.DeviceState;
 import dev.detent.api.Settings;
-import dev.detent.engine.Lines;
 import dev.detent.fieldbus.ModbusDriver;
 import dev.detent.http.HttpDriver;
 import dev.detent.limits.Limits;
@@ -16,7 +15,6 @@ import dev.detent.link.CallerId;
 import dev.detent.log.JournalOptions;
 import dev.detent.log.OpenMode;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -108,7 +106,7 @@ final class HostOptions implements AutoCloseable {
         String name = device.name;
         String address = address();
         String known = detent.devices().get(name);
-        if (known != null && !moved && !Lines.drivers(List.of(), false).sameDevice(known, Address.parse(address))) {
+        if (known != null && !moved && !device.sameDevice(known, Address.parse(address))) {
             throw new IllegalArgumentException("the journal knows device '" + name + "' at " + known + ", not "
                     + address + ": add --moved if it is the same device, or name the other one with --device");
         }

@@ -6,6 +6,7 @@ import dev.detent.ledger.HostDevice;
 import dev.detent.ledger.HostLedger;
 import dev.detent.ledger.HostStream;
 import dev.detent.link.Address;
+import dev.detent.protocol.Drivers;
 import dev.detent.wal.StoreReader;
 import java.util.Collection;
 import java.util.List;
@@ -32,6 +33,7 @@ final class JournalDevice {
 
     private boolean named;
     private @Nullable HostLedger stored;
+    private @Nullable Drivers drivers;
 
     @Option(
             names = "--device",
@@ -62,9 +64,17 @@ final class JournalDevice {
         chooseAmong(there.isEmpty() ? addresses.keySet() : there, there.size() == 1, "has no device at " + address);
     }
 
-    private static boolean isAt(String known, Address address) {
+    /** Whether two addresses name one device. The drivers are loaded once, because that searches the class path. */
+    boolean sameDevice(String known, Address address) {
+        if (drivers == null) {
+            drivers = Lines.drivers(List.of(), false);
+        }
+        return drivers.sameDevice(known, address);
+    }
+
+    private boolean isAt(String known, Address address) {
         try {
-            return Lines.drivers(List.of(), false).sameDevice(known, address);
+            return sameDevice(known, address);
         } catch (IllegalArgumentException noAddress) {
             // A device that a repair has lost has none.
             return false;
