@@ -67,15 +67,16 @@ final class Operations {
             return request(words);
         }
         String name = words.get(0);
+        String lowerCase = name.toLowerCase(Locale.ROOT);
         List<String> arguments = words.subList(1, words.size());
-        if (ModbusArguments.NAMES.contains(name.toLowerCase(Locale.ROOT))) {
-            return ModbusArguments.parse(name.toLowerCase(Locale.ROOT), arguments, repeatable);
+        if (ModbusArguments.NAMES.contains(lowerCase)) {
+            return ModbusArguments.parse(lowerCase, arguments, repeatable);
         }
         if (modbus) {
             throw new IllegalArgumentException(
                     "'" + name + "' is not a Modbus operation: use " + String.join(", ", ModbusArguments.NAMES));
         }
-        Entry entry = table.get(name.toLowerCase(Locale.ROOT));
+        Entry entry = table.get(lowerCase);
         if (entry != null) {
             return new Action(entry.operation, entry.encoder.apply(arguments));
         }

@@ -6,7 +6,6 @@ import dev.detent.api.Reason;
 import dev.detent.api.Result;
 import dev.detent.http.HttpCommand;
 import dev.detent.http.HttpStream;
-import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
 import org.agrona.DirectBuffer;
@@ -88,8 +87,6 @@ public final class Outcomes {
         if (!read.isEmpty()) {
             return read;
         }
-        return bytes.capacity() == Long.BYTES
-                ? Map.of("value", bytes.getLong(0, ByteOrder.LITTLE_ENDIAN))
-                : Map.of("bytes", Text.hex(bytes));
+        return bytes.capacity() == Long.BYTES ? Map.of("value", result.value()) : Map.of("bytes", Text.hex(bytes));
     }
 }

@@ -33,7 +33,6 @@ public final class OutcomeRing extends Outlet {
     private static final int PLACE_BITS = 8;
 
     private final Engine engine;
-
     private final Counters counters;
     private final Runnable onPublished;
     private final Sequencer ring;
@@ -59,7 +58,6 @@ public final class OutcomeRing extends Outlet {
 
     OutcomeRing(Engine engine, LineContext context, Runnable onPublished) {
         this.engine = engine;
-
         this.onPublished = onPublished;
         counters = context.counters();
         int size = BitUtil.findNextPositivePowerOfTwo(context.settings().liveCommands());

@@ -228,7 +228,7 @@ public final class HostRecorder extends Recorder {
 
     /** Opens a run for {@link #delivery}. No other record may be written until {@link #endRun}. */
     public void beginDeliveries(HostStream stream, int mostKeys) {
-        deliveries.wrapAndApplyHeader(buffer, claimRun(mostKeys, 0), header).stream(stream.index());
+        deliveries.wrapAndApplyHeader(buffer, claimKeys(mostKeys), header).stream(stream.index());
         entries.begin(buffer.byteArray(), deliveries.limit());
     }
 
@@ -241,8 +241,8 @@ public final class HostRecorder extends Recorder {
         addApplied(entries.finish());
     }
 
-    private int claimRun(int count, int contentBytes) {
-        return claim(count * RunWriter.MAX_OVERHEAD + contentBytes);
+    private int claimKeys(int count) {
+        return claim(count * RunWriter.MAX_OVERHEAD);
     }
 
     public void armed(HostStream stream, HostKey key, long memoryId) {
@@ -341,7 +341,7 @@ public final class HostRecorder extends Recorder {
     }
 
     public void keyPassed(HostStream stream, long high, long low) {
-        keysPassed.wrapAndApplyHeader(buffer, claimRun(1, 0), header).stream(stream.index());
+        keysPassed.wrapAndApplyHeader(buffer, claimKeys(1), header).stream(stream.index());
         entries.begin(buffer.byteArray(), keysPassed.limit());
         entries.claim(high, low, 0);
         add(entries.finish());
@@ -350,7 +350,7 @@ public final class HostRecorder extends Recorder {
     void keysPassed(HostStream stream) {
         PassedKeys passed = stream.passedKeys();
         if (passed != null && passed.size() > 0) {
-            keysPassed.wrapAndApplyHeader(buffer, claimRun(passed.size(), 0), header).stream(stream.index());
+            keysPassed.wrapAndApplyHeader(buffer, claimKeys(passed.size()), header).stream(stream.index());
             entries.begin(buffer.byteArray(), keysPassed.limit());
             for (int age = 0; age < passed.size(); age++) {
                 entries.claim(passed.high(age), passed.low(age), 0);

@@ -92,14 +92,7 @@ class FollowerTest {
     void aKeyThatTheWindowHasForgottenFollowsNobody() {
         EngineRig rig = new EngineRig(settings -> settings.keysPerStream(128));
         StreamSession session = rig.newStreamSession();
-        for (long key = 1; key <= 200; key++) {
-            Command command = rig.command(DOSE, key, SECOND);
-            session.accept(command);
-            session.finishArrivals();
-            session.cancel(command, false);
-            rig.returnOldestOutcome(true);
-            rig.outcomes.catchUp();
-        }
+        settleKeys(rig, session, 1, 200);
         session.accept(rig.command(DOSE, 201, SECOND));
         assertTrue(follows(rig, session, 202));
         assertFalse(follows(rig, session, 1));
@@ -109,14 +102,7 @@ class FollowerTest {
     void forgettingAheadKeepsTheFloorBelowTheNewestFollower() {
         EngineRig rig = new EngineRig(settings -> settings.keysPerStream(32));
         StreamSession session = rig.newStreamSession();
-        for (long key = 1001; key <= 1032; key++) {
-            Command command = rig.command(DOSE, key, SECOND);
-            session.accept(command);
-            session.finishArrivals();
-            session.cancel(command, false);
-            rig.returnOldestOutcome(true);
-            rig.outcomes.catchUp();
-        }
+        settleKeys(rig, session, 1001, 1032);
         session.accept(rig.command(DOSE, 1033, SECOND));
         assertTrue(follows(rig, session, 1));
         session.finishArrivals();
@@ -165,6 +151,17 @@ class FollowerTest {
         assertEquals(8, rig.heldOutcomes());
         follows(rig, session, 9);
         assertTrue(follows(rig, session, 10));
+    }
+
+    private static void settleKeys(EngineRig rig, StreamSession session, long first, long last) {
+        for (long key = first; key <= last; key++) {
+            Command command = rig.command(DOSE, key, SECOND);
+            session.accept(command);
+            session.finishArrivals();
+            session.cancel(command, false);
+            rig.returnOldestOutcome(true);
+            rig.outcomes.catchUp();
+        }
     }
 
     private static void leaveSpareRuns(EngineRig rig, int spare) {
